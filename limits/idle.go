@@ -1,0 +1,32 @@
+package limits
+
+import "time"
+
+const (
+	// An engine with nothing to do still draws frames, at a few percent of a core.
+	idleShare = 0.2
+	// Systems count processor time in steps of 10 to 16 ms, so shorter spans say nothing.
+	idleSpan = 150 * time.Millisecond
+)
+
+// Idleness tells from readings of processor time how long a tree has done no real work.
+type Idleness struct {
+	since     time.Duration
+	spanStart time.Duration
+	spanCPU   time.Duration
+	rested    bool
+}
+
+// Observe takes the tree's total processor time at the run's time now, and whether any of it is ready to run.
+// A busy process on an overloaded machine gets little time, but it is never seen resting.
+func (i *Idleness) Observe(now, cpu time.Duration, runnable bool) (idleFor time.Duration) {
+	i.rested = i.rested || !runnable
+	if span := now - i.spanStart; span >= idleSpan {
+		used := (cpu - i.spanCPU).Abs()
+		if float64(used) > idleShare*float64(span) || !i.rested {
+			i.since = now
+		}
+		i.spanStart, i.spanCPU, i.rested = now, cpu, false
+	}
+	return max(i.spanStart-i.since, 0)
+}

@@ -1,0 +1,45 @@
+package platform
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
+	"golang.org/x/sys/unix"
+)
+
+// SystemMemory measures the machine by the memory level that macOS itself acts on.
+func SystemMemory() (Memory, error) {
+	total, err := unix.SysctlUint64("hw.memsize")
+	if err != nil {
+		return Memory{}, fmt.Errorf("hw.memsize: %w", err)
+	}
+	percent, err := unix.SysctlUint32("kern.memorystatus_level")
+	if err != nil {
+		return Memory{}, fmt.Errorf("kern.memorystatus_level: %w", err)
+	}
+	return Memory{TotalBytes: total, FreeBytes: total / 100 * uint64(percent)}, nil
+}
+
+// measure takes each member's physical footprint. Resident size leaves out compressed memory, and so most of a leak.
+func measure(members []Process) []Process {
+	for i := range members {
+		p := process.Process{Pid: int32(members[i].PID)}
+		if memory, err := p.MemoryInfoEx(); err == nil { // it may have just ended
+			members[i].Bytes = memory.PhysFootprint
+		}
+		if times, err := p.Times(); err == nil {
+			members[i].CPU = time.Duration((times.User + times.System) * float64(time.Second))
+		}
+	}
+	return members
+}
+
+// ExactBytes gives the members' memory with shared pages counted once, as footprints already do.
+func ExactBytes(members []Process) uint64 {
+	var total uint64
+	for _, p := range members {
+		total += p.Bytes
+	}
+	return total
+}

@@ -1,0 +1,75 @@
+// Package platform holds every difference between systems: how a process tree is started,
+// measured and killed, how much memory is free, and how boundrun learns that it must stop.
+//
+// Each system provides the same Tree. Linux makes this process a subreaper, so that every descendant
+// stays below it; Windows uses a job object; macOS tracks descendants from snapshots.
+package platform
+
+import (
+	"fmt"
+	"os"
+	"syscall"
+	"time"
+)
+
+// Command is a program to start in a Tree.
+type Command struct {
+	Path                  string
+	Args                  []string // starting with the program's name
+	Dir                   string
+	Env                   []string
+	Stdin, Stdout, Stderr *os.File
+}
+
+// Exit is how a started command ended.
+type Exit struct {
+	PID       int
+	Code      int    // 128+n after signal n
+	Crash     string // names the signal or Windows status, if it did not exit by itself
+	PeakBytes uint64
+}
+
+// Process is one process at one moment.
+type Process struct {
+	PID, Parent, Group, Session int
+
+	Start    uint64 // in the system's own unit; with PID, it identifies the process
+	Name     string
+	Dead     bool // a zombie
+	Runnable bool
+	Bytes    uint64
+	CPU      time.Duration
+}
+
+func (p Process) String() string {
+	return fmt.Sprintf("%s (pid %d)", p.Name, p.PID)
+}
+
+// Program is a process of this machine with what it was asked to do.
+type Program struct {
+	Process
+	Args []string
+	Dir  string   // empty where the system will not tell
+	Env  []string // likewise
+	Mine bool     // it runs as this user
+}
+
+// Memory is the size of the machine, or of the container where that is tighter, and what is left of it.
+type Memory struct {
+	TotalBytes, FreeBytes uint64
+}
+
+// Interrupt is the cause of a context that Watch cancelled.
+type Interrupt struct {
+	Signal syscall.Signal // SIGKILL when the front died
+}
+
+func (i Interrupt) Error() string {
+	return "received " + signalName(i.Signal)
+}
+
+// Guarantee is a promise about stray processes, and whether this system keeps it.
+type Guarantee struct {
+	Text  string
+	Holds bool
+}

@@ -1,0 +1,172 @@
+package platform
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// processTable remembers other programs' processes, since reading them all at each look costs 5% of a core.
+type processTable struct {
+	known    map[int]Process
+	lastPID  string
+	listedAt time.Time
+}
+
+// Some sandboxes report a last pid that never moves, so the table is listed now and then regardless.
+const relistAfter = 2 * time.Second
+
+// snapshot returns the given members as they are now, and every process that may have joined them.
+func (t *processTable) snapshot(members []Process) ([]Process, error) {
+	lastPID := readLastPID()
+	if lastPID == t.lastPID && time.Since(t.listedAt) < relistAfter {
+		current := make([]Process, 0, len(members))
+		for _, member := range members {
+			if p, err := readProcess(member.PID); err == nil {
+				current = append(current, p)
+			}
+		}
+		return current, nil
+	}
+	pids, err := listPIDs()
+	if err != nil {
+		return nil, err
+	}
+	for _, member := range members {
+		delete(t.known, member.PID)
+	}
+	listed := make(map[int]Process, len(pids))
+	for _, pid := range slices.Backward(pids) { // the newest are the likeliest to be gone soon
+		p, known := t.known[pid]
+		if !known {
+			if p, err = readProcess(pid); err != nil {
+				continue
+			}
+		}
+		listed[pid] = p
+	}
+	snapshot := slices.SortedFunc(maps.Values(listed), func(a, b Process) int { return a.PID - b.PID })
+	// A process whose parent has just gone may have been adopted by the keeper, so it is read again.
+	for _, p := range snapshot {
+		if _, found := listed[p.Parent]; !found && p.Parent != 0 {
+			delete(listed, p.PID)
+		}
+	}
+	t.known, t.lastPID, t.listedAt = listed, lastPID, time.Now()
+	return snapshot, nil
+}
+
+func readLastPID() string {
+	var buffer [128]byte
+	text, _ := readSmall("/proc/loadavg", buffer[:])
+	return string(text[bytes.LastIndexByte(text, ' ')+1:])
+}
+
+func listPIDs() ([]int, error) {
+	proc, err := os.Open("/proc")
+	if err != nil {
+		return nil, err
+	}
+	defer proc.Close()
+	names, err := proc.Readdirnames(0)
+	pids := make([]int, 0, len(names))
+	for _, name := range names {
+		if name[0] >= '1' && name[0] <= '9' {
+			pid, _ := strconv.Atoi(name)
+			pids = append(pids, pid)
+		}
+	}
+	if err == nil && !slices.Contains(pids, os.Getpid()) {
+		err = fmt.Errorf("/proc does not list this process: %w", os.ErrNotExist)
+	}
+	return pids, err
+}
+
+// Positions in /proc/PID/stat after the name, and its unit of time; see proc_pid_stat(5).
+const (
+	statState, statParent, statGroup, statSession = 0, 1, 2, 3
+	statFirstTime, statLastTime                   = 11, 14
+	statThreads, statStart, statResident          = 17, 19, 21
+	statTick                                      = 10 * time.Millisecond
+)
+
+func readProcess(pid int) (Process, error) {
+	var buffer [1024]byte
+	stat, err := readSmall("/proc/"+strconv.Itoa(pid)+"/stat", buffer[:])
+	if err != nil {
+		return Process{}, err
+	}
+	// The name may hold spaces and brackets of its own.
+	nameStart, nameEnd := bytes.IndexByte(stat, '(')+1, bytes.LastIndexByte(stat, ')')
+	fields := strings.Fields(string(stat[nameEnd+1:]))
+	if nameEnd < nameStart || len(fields) <= statResident {
+		return Process{}, os.ErrProcessDone
+	}
+	number := func(field int) int {
+		n, _ := strconv.Atoi(fields[field])
+		return n
+	}
+	state := fields[statState]
+	p := Process{
+		PID: pid, Parent: number(statParent), Group: number(statGroup), Session: number(statSession),
+		Start:    uint64(number(statStart)),
+		Name:     string(stat[nameStart:nameEnd]),
+		Dead:     (state == "Z" || state == "X") && number(statThreads) <= 1, // threads can outlive the first
+		Runnable: state == "R" || state == "D",
+		Bytes:    uint64(number(statResident) * os.Getpagesize()),
+	}
+	for field := statFirstTime; field <= statLastTime; field++ {
+		p.CPU += time.Duration(number(field)) * statTick
+	}
+	return p, nil
+}
+
+// readSmall reads the start of a kernel file in three system calls, where os.ReadFile takes ten.
+func readSmall(path string, buffer []byte) ([]byte, error) {
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	n, err := syscall.Read(fd, buffer)
+	_ = syscall.Close(fd)
+	return buffer[:max(n, 0)], err
+}
+
+// Programs lists the live processes of this machine.
+func Programs() ([]Program, error) {
+	pids, err := listPIDs()
+	if err != nil {
+		return nil, err
+	}
+	var programs []Program
+	for _, pid := range pids {
+		p, err := readProcess(pid)
+		if err != nil || p.Dead {
+			continue
+		}
+		dir := "/proc/" + strconv.Itoa(pid)
+		program := Program{Process: p, Args: readList(dir + "/cmdline"), Env: readList(dir + "/environ")}
+		program.Dir, _ = os.Readlink(dir + "/cwd")
+		if info, err := os.Stat(dir); err == nil {
+			program.Mine = OwnedByUser(info)
+		}
+		if len(program.Args) > 0 {
+			programs = append(programs, program)
+		}
+	}
+	return programs, nil
+}
+
+func readList(path string) []string {
+	text, _ := os.ReadFile(path)
+	if len(text) == 0 {
+		return nil
+	}
+	return strings.Split(strings.TrimSuffix(string(text), "\x00"), "\x00")
+}

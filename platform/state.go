@@ -1,0 +1,67 @@
+package platform
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// StateDirs lists where boundrun keeps its logs and turns: the user's cache, then, for sandboxes, the temp folder.
+func StateDirs() []string {
+	name := "boundrun"
+	if uid := os.Getuid(); uid >= 0 {
+		name = fmt.Sprintf("boundrun-%d", uid)
+	}
+	temp, _ := filepath.Abs(filepath.Join(os.TempDir(), name))
+	if cache, err := os.UserCacheDir(); err == nil && filepath.IsAbs(cache) {
+		return []string{filepath.Join(cache, "boundrun"), temp}
+	}
+	return []string{temp}
+}
+
+// StateDir returns the first of StateDirs that is this user's own and can be written, creating it if need be.
+func StateDir() (string, error) {
+	var failures []error
+	for _, dir := range StateDirs() {
+		err := claimDir(dir)
+		if err == nil {
+			return dir, nil
+		}
+		failures = append(failures, err)
+	}
+	return "", fmt.Errorf("no folder for logs can be written; point TMPDIR (on Windows, TMP) at one: %w", errors.Join(failures...))
+}
+
+func claimDir(dir string) error {
+	info, err := os.Lstat(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		if err := os.MkdirAll(dir, 0o700); err != nil {
+			return err
+		}
+		info, err = os.Lstat(dir)
+	}
+	if err != nil {
+		return err
+	}
+	if !OwnedByUser(info) { // anyone can plant a name in the temp folder
+		return fmt.Errorf("%s belongs to another user", dir)
+	}
+	return CheckWritable(dir)
+}
+
+// CheckWritable tries to create a file in dir or, if dir does not exist yet, where it would be made.
+// Permissions alone do not tell: sandboxes refuse writes that they allow.
+func CheckWritable(dir string) error {
+	probe, err := os.CreateTemp(dir, ".boundrun-*")
+	if parent := filepath.Dir(dir); errors.Is(err, fs.ErrNotExist) && parent != dir {
+		if _, missing := os.Stat(dir); missing != nil {
+			return CheckWritable(parent)
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write in %s: %w", dir, errors.Unwrap(err))
+	}
+	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+}
