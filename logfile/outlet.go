@@ -1,0 +1,104 @@
+package logfile
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"time"
+)
+
+// ErrStalled means that output was dropped because its reader had stopped reading.
+var ErrStalled = errors.New("its reader stopped reading")
+
+// Outlet writes to stdout or stderr in order, on other goroutines, so that a stalled reader blocks only
+// those who choose to wait. After a failed write it drops the rest.
+type Outlet struct {
+	writer io.Writer
+
+	mu      sync.Mutex
+	last    chan struct{}
+	err     error
+	midLine bool
+}
+
+// NewOutlet returns an Outlet that writes to w.
+func NewOutlet(w io.Writer) *Outlet {
+	idle := make(chan struct{})
+	close(idle)
+	return &Outlet{writer: w, last: idle}
+}
+
+// Send queues data, which must stay unchanged until the returned channel closes.
+func (o *Outlet) Send(data []byte) <-chan struct{} {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if len(data) == 0 {
+		return o.last
+	}
+	previous, done := o.last, make(chan struct{})
+	o.last, o.midLine = done, data[len(data)-1] != '\n'
+	go func() {
+		defer close(done)
+		<-previous
+		if o.Err() == nil {
+			_, err := o.writer.Write(data)
+			o.fail(err)
+		}
+	}()
+	return done
+}
+
+// MidLine reports whether the last thing sent had no line end.
+func (o *Outlet) MidLine() bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.midLine
+}
+
+// EndLine records that the last line has been ended by other means.
+func (o *Outlet) EndLine() {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.midLine = false
+}
+
+// Flush waits until all that was sent is written. After the deadline, which may be zero for none,
+// or once ctx has ended, it waits only briefly, and then gives the reader up as stalled.
+func (o *Outlet) Flush(ctx context.Context, deadline time.Time) {
+	const grace = time.Second
+	if o.Err() != nil {
+		return
+	}
+	done := o.Send(nil)
+	select {
+	case <-done:
+		return
+	case <-time.After(grace):
+	}
+	if !deadline.IsZero() {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, deadline)
+		defer cancel()
+	}
+	select {
+	case <-done:
+	case <-ctx.Done():
+		o.fail(ErrStalled)
+	}
+}
+
+// Err is the first failure to write.
+func (o *Outlet) Err() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.err
+}
+
+func (o *Outlet) fail(err error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.err == nil {
+		o.err = err
+	}
+}

@@ -1,0 +1,224 @@
+package supervise
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"boundrun/limits"
+	"boundrun/lock"
+	"boundrun/platform"
+)
+
+// TurnRequest says what a run waits for.
+type TurnRequest struct {
+	Lock   lock.Request
+	Wait   time.Duration
+	Limits limits.Limits
+}
+
+// Turn is a held lock, under which jobs run one after another.
+type Turn struct {
+	supervisor *Supervisor
+	lock       *lock.Turn
+	parent     lock.Parent
+	waited     time.Duration
+}
+
+// Begin waits for a turn. Without one, the result says why.
+func (s *Supervisor) Begin(ctx context.Context, request TurnRequest) (*Turn, Result) {
+	arrived := time.Now()
+	parent := lock.FindParent(os.Getenv(lock.ParentVariable))
+	request.Lock.Parent, request.Lock.HeldByAncestor = parent, platform.LockedByAncestor
+	request.Lock.Run.PID, request.Lock.Run.Arrived = platform.VisiblePID(), arrived
+
+	giveUp := arrived.Add(request.Wait)
+	// The project's holder may be waiting for the parent's slot. Giving up first leaves time to say so.
+	if margin := min(time.Until(parent.Deadline)/10, time.Second); !parent.Deadline.IsZero() && parent.Deadline.Add(-margin).Before(giveUp) {
+		giveUp = parent.Deadline.Add(-margin)
+	}
+	held, err := s.acquire(ctx, request.Lock, giveUp)
+	result := Result{Limits: request.Limits, Waited: time.Since(arrived)}
+	if busy, ok := errors.AsType[*lock.BusyError](err); ok {
+		result.Ending, result.Obstacle = Busy, busy.Obstacle
+	} else if err != nil {
+		result.Ending, result.Err = Broken, err
+	} else {
+		checkMemory(&result) // only now: the last holder has just freed its share
+	}
+	if ctx.Err() != nil {
+		result.Ending, result.Err = Interrupted, context.Cause(ctx)
+	}
+	if result.Ending == Exited {
+		return &Turn{supervisor: s, lock: held, parent: parent, waited: result.Waited}, result
+	}
+	if held != nil {
+		held.Release()
+	}
+	return nil, result
+}
+
+func checkMemory(result *Result) {
+	if result.Limits.MinFreeStart == (limits.Floor{}) {
+		return
+	}
+	if result.System, result.Err = measureSystem(); result.Err != nil {
+		result.Ending = Broken
+	} else if result.System.Below(result.Limits.MinFreeStart) {
+		result.Ending = ShortOfMemory
+	}
+}
+
+func measureSystem() (limits.System, error) {
+	memory, err := platform.SystemMemory()
+	if err != nil {
+		return limits.System{}, fmt.Errorf("cannot measure free memory (--min-free 0 --min-free-start 0 does without): %w", err)
+	}
+	return limits.System{Total: limits.Size(memory.TotalBytes), Free: limits.Size(memory.FreeBytes)}, nil
+}
+
+var errPaused = errors.New("paused")
+
+// acquire leaves the queue during a pause, so that a stopped job holds up nobody.
+func (s *Supervisor) acquire(ctx context.Context, request lock.Request, giveUp time.Time) (*lock.Turn, error) {
+	for {
+		waiting, stop := context.WithCancelCause(ctx)
+		bounded, cancel := context.WithDeadline(waiting, giveUp)
+		var announcer sync.WaitGroup
+		var first sync.Once
+		var mu sync.Mutex
+		var latest func() lock.Obstacle
+		current := func() lock.Obstacle {
+			mu.Lock()
+			defer mu.Unlock()
+			return latest()
+		}
+		request.Blocked = func(obstacle func() lock.Obstacle) {
+			mu.Lock()
+			latest = obstacle
+			mu.Unlock()
+			first.Do(func() {
+				s.Listener.Waiting(0, current)
+				announcer.Go(func() { stop(s.announce(bounded, current)) })
+			})
+		}
+		held, err := lock.Acquire(bounded, request)
+		cancel()
+		announcer.Wait()
+		stop(nil)
+		if !errors.Is(context.Cause(waiting), errPaused) {
+			return held, err
+		}
+		if held != nil {
+			held.Release()
+		}
+		pausedAt := time.Now()
+		s.awaitResume(ctx)
+		giveUp = giveUp.Add(time.Since(pausedAt))
+	}
+}
+
+// announce tells the listener of the wait until it ends or is paused.
+func (s *Supervisor) announce(ctx context.Context, obstacle func() lock.Obstacle) error {
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for began := time.Now(); ; {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-ticker.C:
+			s.Listener.Waiting(time.Since(began), obstacle)
+		case paused := <-s.Pauses:
+			if paused {
+				return errPaused
+			}
+		}
+	}
+}
+
+func (s *Supervisor) awaitResume(ctx context.Context) {
+	for paused := true; paused; {
+		select {
+		case paused = <-s.Pauses:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Run carries out a job. files are the stems of its logs, which other runs must not prune.
+func (t *Turn) Run(ctx context.Context, job Job, files []string) Result {
+	result := t.supervisor.run(ctx, job, &announcement{turn: t, files: files})
+	result.Waited = t.waited
+	return result
+}
+
+// End releases the turn.
+func (t *Turn) End() {
+	t.lock.Release()
+}
+
+// announcement is what a job does with its turn while it runs. A nil one, for a job without a turn, does nothing.
+type announcement struct {
+	turn      *Turn
+	files     []string
+	memory    limits.Size
+	deadline  time.Time
+	published bool
+}
+
+// publish tells other runs of the tree's size and deadline, if they have changed enough to matter.
+func (a *announcement) publish(memory limits.Size, deadline time.Time) {
+	if a == nil {
+		return
+	}
+	if inherited := a.turn.parent.Deadline; !inherited.IsZero() && (deadline.IsZero() || inherited.Before(deadline)) {
+		deadline = inherited
+	}
+	if a.published && memory/limits.MB == a.memory/limits.MB && deadline.Sub(a.deadline).Abs() < time.Second {
+		return
+	}
+	a.published, a.memory, a.deadline = true, memory, deadline
+	a.turn.lock.Publish(func(run *lock.Run) {
+		if run.Started.IsZero() {
+			run.Started = time.Now()
+		}
+		run.MemoryBytes, run.Deadline, run.Files = uint64(memory), deadline, a.files
+	})
+}
+
+func (a *announcement) environment() []string {
+	if a == nil {
+		return nil
+	}
+	return []string{a.turn.lock.Inheritance()}
+}
+
+// rivals compares published sizes, so that all runs agree on which is the largest.
+func (a *announcement) rivals() limits.Rivals {
+	if a == nil {
+		return limits.Rivals{}
+	}
+	others := a.turn.lock.Others()
+	rivals := limits.Rivals{Any: len(others) > 0}
+	largestBytes, largestPID := uint64(a.memory), platform.VisiblePID()
+	for _, other := range others {
+		if other.MemoryBytes > largestBytes || (other.MemoryBytes == largestBytes && other.PID > largestPID) {
+			largestBytes, largestPID = other.MemoryBytes, other.PID
+			rivals.Largest = fmt.Sprint(other.PID, other.Arrived.UnixNano())
+		}
+	}
+	return rivals
+}
+
+// tend keeps the lock file whole, and gives its path if this turn holds it.
+func (a *announcement) tend() string {
+	if a == nil {
+		return ""
+	}
+	a.turn.lock.Mend()
+	return a.turn.lock.File()
+}
