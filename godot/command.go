@@ -1,0 +1,161 @@
+package godot
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Command is a command line that starts an engine.
+type Command struct {
+	Prefix []string // programs such as `nice` that start it, with their arguments
+	Engine string   // as typed; under `flatpak run`, the application's id
+	Args   []string
+	Chdir  string // where a prefix moves to, relative to the working directory
+}
+
+// wrapper describes a program that runs its arguments as a command.
+type wrapper struct {
+	valueOptions []string
+	operands     int // between its options and the command
+}
+
+func wrapperNamed(name string) (wrapper, bool) {
+	switch name {
+	case "env":
+		return wrapper{valueOptions: []string{"-u", "--unset", "-C", "--chdir", "-a", "--argv0", "-P"}}, true
+	case "nice", "ionice":
+		return wrapper{valueOptions: []string{"-n", "--adjustment", "-c", "--class", "--classdata"}}, true
+	case "timeout", "gtimeout":
+		return wrapper{valueOptions: []string{"-k", "--kill-after", "-s", "--signal"}, operands: 1}, true
+	case "xvfb-run":
+		return wrapper{valueOptions: []string{
+			"-e", "--error-file", "-f", "--auth-file", "-n", "--server-num",
+			"-p", "--xauth-protocol", "-s", "--server-args", "-w", "--wait",
+		}}, true
+	case "stdbuf", "time":
+		return wrapper{valueOptions: []string{"-i", "-o", "-e", "-f", "--format", "--output"}}, true
+	case "nohup", "setsid":
+		return wrapper{}, true
+	default:
+		return wrapper{}, false
+	}
+}
+
+// SplitCommand finds the engine in a command line: its first word, or the program that known prefixes start.
+func SplitCommand(words []string, isEngine func(word string) bool) (Command, bool) {
+	var chdir string
+	for at := 0; at < len(words); {
+		if isEngine(words[at]) {
+			return Command{Prefix: slices.Clip(words[:at]), Engine: words[at], Args: words[at+1:], Chdir: chdir}, true
+		}
+		name := programName(words[at])
+		if name == "flatpak" {
+			run := skipOptions(words, at+1, nil)
+			app := skipOptions(words, run+1, []string{"--command", "--branch", "--arch", "--env", "--filesystem", "--socket", "--device"})
+			if app >= len(words) || words[run] != "run" || !isFlatpakEngine(words[app]) ||
+				slices.ContainsFunc(words[run:app], runsOtherProgram) {
+				break
+			}
+			return Command{Prefix: slices.Clip(words[:app]), Engine: words[app], Args: words[app+1:], Chdir: chdir}, true
+		}
+		w, known := wrapperNamed(name)
+		if !known {
+			break
+		}
+		next := skipOptions(words, at+1, w.valueOptions) + w.operands
+		if name == "env" {
+			chdir = resolve(chdir, chdirOf(words[at+1:min(next, len(words))]))
+			for next < len(words) && strings.Contains(words[next], "=") {
+				next++
+			}
+		}
+		at = next
+	}
+	return Command{}, false
+}
+
+func runsOtherProgram(option string) bool {
+	program, found := strings.CutPrefix(option, "--command=")
+	return found && !IsEngine(program)
+}
+
+func programName(word string) string {
+	return strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(word, `\`, "/"))), ".exe")
+}
+
+// skipOptions gives the position of the first word from at on that is neither an option nor its value.
+func skipOptions(words []string, at int, valueOptions []string) int {
+	for at < len(words) && strings.HasPrefix(words[at], "-") {
+		option := words[at]
+		if at++; option == "--" {
+			break
+		}
+		last := "-" + option[len(option)-1:] // as in `xvfb-run -as ARGS`
+		if slices.Contains(valueOptions, option) || (len(option) == 3 && option[1] != '-' &&
+			!slices.Contains(valueOptions, option[:2]) && slices.Contains(valueOptions, last)) {
+			at++
+		}
+	}
+	return at
+}
+
+func chdirOf(envOptions []string) (dir string) {
+	for i, option := range envOptions {
+		if value, found := strings.CutPrefix(option, "--chdir="); found {
+			dir = value
+		} else if (option == "-C" || option == "--chdir") && i+1 < len(envOptions) {
+			dir = envOptions[i+1]
+		}
+	}
+	return dir
+}
+
+// resolve gives the folder that a change of directory from base to next ends in.
+func resolve(base, next string) string {
+	if filepath.IsAbs(next) {
+		return filepath.Clean(next)
+	}
+	if strings.Contains(next, "..") { // the system follows links before it goes up
+		if real, err := filepath.EvalSymlinks(base + string(filepath.Separator) + next); err == nil && base != "" {
+			return real
+		}
+	}
+	return filepath.Join(base, next)
+}
+
+// Flatpak reports whether the engine runs in a Flatpak sandbox.
+func (c Command) Flatpak() bool {
+	return isFlatpakEngine(filepath.Base(c.Engine)) || isFlatpakEngine(c.Engine)
+}
+
+// Under reports whether the prefix runs the named program.
+func (c Command) Under(program string) bool {
+	return c.PrefixIndex(program) >= 0
+}
+
+// PrefixIndex gives the position of the named program in the prefix, or -1.
+func (c Command) PrefixIndex(program string) int {
+	return slices.IndexFunc(c.Prefix, func(word string) bool { return programName(word) == program })
+}
+
+// Dir is the folder in which the engine starts if the command does in dir.
+func (c Command) Dir(dir string) string {
+	return resolve(dir, c.Chdir)
+}
+
+// RunningEngine reads the command line of a process, which for a script begins with its interpreter.
+func RunningEngine(argv []string, dir string) (Args, bool) {
+	for at := range min(len(argv), 2) {
+		interpreted := slices.Contains([]string{"sh", "bash", "dash", "zsh"}, programName(argv[0]))
+		if IsEngine(argv[at]) && (at == 0 || interpreted) {
+			major := 4
+			if name := programName(argv[at]); strings.HasPrefix(name, "godot3") || strings.HasPrefix(name, "godot_v3") {
+				major = 3
+			}
+			return ParseArgs(argv[at+1:], dir, major), true
+		}
+	}
+	return Args{}, false
+}

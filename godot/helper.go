@@ -1,0 +1,76 @@
+package godot
+
+import (
+	"embed"
+	"encoding/json"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+//go:embed helpers
+var helpers embed.FS
+
+// Helper is a script that the engine runs from outside the project, so that nothing is written into it.
+type Helper struct {
+	Dir string
+}
+
+// HelperTask is what a helper is asked to do. With Autoload it starts the game; otherwise it answers and quits.
+type HelperTask struct {
+	Autoload string            `json:"autoload,omitempty"`
+	Compile  []string          `json:"compile,omitempty"`  // files to load
+	Scenes   []string          `json:"scenes,omitempty"`   // files whose dependencies must exist
+	Settings map[string]string `json:"settings,omitempty"` // values, as written, to compare with those in force
+}
+
+// HelperAnswer is what a helper found.
+type HelperAnswer struct {
+	Unloadable []string `json:"unloadable"`
+	Missing    []struct {
+		Scene      string `json:"scene"`
+		Dependency string `json:"dependency"`
+	} `json:"missing"`
+	Unchanged []string `json:"unchanged"`
+}
+
+// WriteHelper puts the helper for a major version into the empty folder dir.
+func WriteHelper(dir string, major int, task HelperTask) (Helper, error) {
+	source := "helpers/4"
+	if major == 3 {
+		source = "helpers/3"
+	}
+	files, err := fs.Sub(helpers, source)
+	if err == nil {
+		err = os.CopyFS(dir, files)
+	}
+	if err != nil {
+		return Helper{}, err
+	}
+	text, err := json.Marshal(task)
+	if err != nil {
+		return Helper{}, err
+	}
+	return Helper{dir}, os.WriteFile(filepath.Join(dir, "task.json"), text, 0o600)
+}
+
+// Script is the value for the engine's -s.
+func (h Helper) Script() string {
+	return filepath.ToSlash(filepath.Join(h.Dir, "boundrun_helper.gd"))
+}
+
+// IsHelperFile reports whether a path that the engine printed is one of a helper's.
+func IsHelperFile(file string) bool {
+	return strings.HasPrefix(path.Base(file), "boundrun_")
+}
+
+// Answer reads what the helper found. It fails if the helper did not get to its end.
+func (h Helper) Answer() (answer HelperAnswer, err error) {
+	text, err := os.ReadFile(filepath.Join(h.Dir, "answer.json"))
+	if err == nil {
+		err = json.Unmarshal(text, &answer)
+	}
+	return answer, err
+}

@@ -1,0 +1,2 @@
+extends Node
+# Stands in for an autoload during a check.

@@ -1,0 +1,52 @@
+// Package godot knows the engine: how to find it, how it reads its arguments, what its projects
+// hold and how it prints its messages.
+package godot
+
+import (
+	"slices"
+	"strings"
+)
+
+// BareWord is the command that stands for whichever engine is installed.
+const BareWord = "godot"
+
+// IsEngine reports whether a program is the engine, going by its file name. The path may be of any system.
+// It errs towards no, since engine flags break other programs; --engine names one that it misses.
+func IsEngine(path string) bool {
+	path = strings.ToLower(strings.TrimRight(strings.ReplaceAll(path, `\`, "/"), "/"))
+	name := path[strings.LastIndexByte(path, '/')+1:]
+	if strings.HasPrefix(name, "summer") { // plain `summer` is an npm tool
+		return name == "summer.exe" || name == "summer.app" || name == "summer_console.exe" ||
+			strings.HasPrefix(name, "summer-linux-") || strings.HasSuffix(path, ".app/contents/macos/summer")
+	}
+	if isFlatpakEngine(name) {
+		return true
+	}
+	words := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_. ()", r) })
+	if len(words) == 0 || name[0] == '.' {
+		return false
+	}
+	if first := strings.TrimRight(words[0], "0123456789"); first != "godot" && first != "redot" {
+		return false
+	}
+	return !slices.ContainsFunc(words[1:], func(word string) bool { return !describesBuild(word) })
+}
+
+func isFlatpakEngine(appID string) bool {
+	appID = strings.TrimPrefix(strings.ToLower(appID), "app/")
+	return strings.HasPrefix(appID, "org.godotengine.godot") || strings.HasPrefix(appID, "org.redotengine.redot")
+}
+
+// describesBuild reports whether a word can follow "godot" in the name of an engine, unlike "mcp" or "tests".
+func describesBuild(word string) bool {
+	switch strings.TrimRight(word, "0123456789") {
+	case "", "v", "x", "stable", "rc", "beta", "alpha", "dev", "official", "custom", "build", "latest", "nightly", "master",
+		"mono", "dotnet", "net", "double", "llvm", "san", "engine", "editor", "tools", "opt", "debug", "release", "template",
+		"server", "headless", "runner", "console", "bin", "real", "steam",
+		"linux", "linuxbsd", "windows", "win", "macos", "osx", "universal", "arm", "amd", "aarch", "rv", "ppc",
+		"exe", "app", "appimage", "sh", "cmd", "bat":
+		return true
+	default:
+		return false
+	}
+}

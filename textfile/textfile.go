@@ -1,0 +1,92 @@
+// Package textfile reads the files that people write, and replaces files without ever leaving half of one.
+package textfile
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Limit is the size of the largest file that is read.
+const Limit = 8 << 20
+
+// ReadBytes reads a file of at most Limit bytes.
+func ReadBytes(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, Limit+1))
+	if len(data) > Limit {
+		return nil, fmt.Errorf("%s is larger than the limit of %dMB", path, Limit>>20)
+	}
+	return data, err
+}
+
+// Read gives the text of a file of at most Limit bytes.
+func Read(path string) (string, error) {
+	data, err := ReadBytes(path)
+	return Decode(data), err
+}
+
+// Decode reads UTF-8, or the UTF-16 that a byte-order mark announces. Other bytes become U+FFFD.
+func Decode(data []byte) string {
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data) // these decoders replace, and never fail
+	return string(text)
+}
+
+// Replace writes a file so that a reader finds the old content or the new. It keeps the file's
+// mode, writes through a link, and writes straight into what is no regular file, such as /dev/stdout.
+func Replace(path string, data []byte) error {
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		return os.WriteFile(path, data, 0o666)
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	temp := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+strconv.Itoa(os.Getpid())+".tmp")
+	_ = os.Remove(temp) // left by a killed process that had this pid
+	if err = writeNew(temp, data, old); err == nil {
+		err = os.Rename(temp, path)
+	}
+	if err != nil {
+		_ = os.Remove(temp)
+		return fmt.Errorf("cannot write %s: %w", path, Reason(err))
+	}
+	return nil
+}
+
+func writeNew(path string, data []byte, like fs.FileInfo) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return err
+	}
+	if like != nil {
+		_ = file.Chmod(like.Mode().Perm()) // some file systems have no modes
+	}
+	if _, err := file.Write(data); err != nil {
+		_ = file.Close()
+		return err
+	}
+	return file.Close()
+}
+
+// Reason is a file error without the operation and path, for a message that names the file itself.
+func Reason(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err
+	}
+	return err
+}

@@ -1,0 +1,110 @@
+package verdict
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"boundrun/godot"
+	"boundrun/logfile"
+)
+
+// Longer names are cut, so that a finding's size is bounded.
+const maxName = 300
+
+// weigh decides what one record means by itself. isEngines is false for a game's own words.
+func (j *Judge) weigh(c *channel, record godot.Record) (key findingKey, isEngines bool) {
+	if !record.Located && !standsAlone(c.stream, record) {
+		return findingKey{}, false
+	}
+	origin, _ := record.Origin(godot.IsHelperFile)
+	key = findingKey{
+		message: record.Message, function: clip(record.At.Function, maxName),
+		file: clip(origin.File, maxName), line: max(origin.Line, 0),
+	}
+	if filepath.IsAbs(key.file) && j.subject.Project.Dir != "" {
+		key.file = godot.ResourcePath(key.file, j.subject.Project.Dir)
+	}
+	switch record.Kind {
+	case godot.ScriptError:
+		key.source = scriptError
+	case godot.Warning:
+		key.source = engineWarning
+	case godot.Error, godot.ShaderError:
+	}
+	if key.excuse = j.excuseFor(c, record, key); key.excuse == unexcused {
+		key.hopeless = j.hopelessness(record)
+		if key.source != engineWarning {
+			key.tests, key.decider = gutCallers(record.Backtrace)
+		}
+	}
+	return key, true
+}
+
+// standsAlone reports whether a header with no location is still the engine's. The engine writes such
+// lines to stderr; on stdout they are the game's, unless the output ended before the location could follow.
+func standsAlone(stream logfile.Stream, record godot.Record) bool {
+	switch {
+	case record.MidLine:
+		return record.Last && record.Kind == godot.ScriptError && stream != logfile.Stdout
+	case record.Kind == godot.ScriptError || record.Kind == godot.ShaderError:
+		return true
+	default:
+		return stream != logfile.Stdout || record.Last
+	}
+}
+
+func (j *Judge) excuseFor(c *channel, record godot.Record, key findingKey) excuse {
+	switch {
+	case j.ignores(key):
+		return ignored
+	case isLeak(record, c.leakReport):
+		if j.rules.FailOnLeaks {
+			return unexcused
+		}
+		return leakAtExit
+	case isHarmless(record) || j.isFirstRunComplaint(c, record):
+		return harmless
+	case record.Kind == godot.Warning:
+		if j.rules.FailOnWarnings {
+			return unexcused
+		}
+		return mereWarning
+	case assertedByGdUnit(record.Backtrace):
+		return provoked
+	default:
+		return unexcused
+	}
+}
+
+// ignores tries --ignore on the message alone, and as the engine and the summary show it.
+func (j *Judge) ignores(key findingKey) bool {
+	if len(j.rules.Ignore) == 0 {
+		return false
+	}
+	header := [...]string{engineError: "ERROR: ", scriptError: "SCRIPT ERROR: ", engineWarning: "WARNING: ", failedTest: ""}[key.source]
+	forms := []string{
+		key.message, strings.ReplaceAll(key.message, "\n", " "), header + key.message,
+		header + key.function + ": " + key.message, fmt.Sprintf("%s:%d: %s", key.file, key.line, key.message),
+	}
+	return slices.ContainsFunc(j.rules.Ignore, func(p Pattern) bool {
+		return slices.ContainsFunc(forms, func(form string) bool { return p.matches([]byte(form)) })
+	})
+}
+
+// isFirstRunComplaint recognises what Godot 3 prints, before anything else, when it creates user://.
+func (j *Judge) isFirstRunComplaint(c *channel, record godot.Record) bool {
+	if record.At.Function != "make_dir_recursive" || !strings.HasPrefix(record.Message, "Method failed") || c.records > 0 {
+		return false
+	}
+	// The banner comes through another pipe, and may be read first.
+	return j.subject.NewUserDir || !j.signs.bannerBeforeRecords
+}
+
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit-len("...")], "") + "..."
+}
