@@ -1,0 +1,127 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"boundrun/limits"
+	"boundrun/lock"
+	"boundrun/logfile"
+	"boundrun/platform"
+	"boundrun/verdict"
+)
+
+const (
+	repeatWaitEvery = 30 * time.Second
+	progressAfter   = 2 * time.Second
+	// A reader that has not taken the summary by then is not going to.
+	lastWordsWait = 10 * time.Second
+)
+
+// console is boundrun's own voice on stderr. It never waits for a reader, except when it closes.
+type console struct {
+	stdout, stderr *logfile.Outlet
+	terminal       bool // stderr takes colour and cursor codes
+
+	mu         sync.Mutex
+	inProgress bool // the last line is one that is redrawn
+	nextNotice time.Duration
+	shownAt    time.Duration
+}
+
+func newConsole() *console {
+	return &console{
+		stdout: logfile.NewOutlet(os.Stdout), stderr: logfile.NewOutlet(os.Stderr),
+		terminal: isTerminal(os.Stderr) && platform.ShowsColor(os.Stderr),
+	}
+}
+
+func isTerminal(file *os.File) bool {
+	return term.IsTerminal(int(file.Fd()))
+}
+
+func (c *console) say(text string) {
+	c.write(verdict.Line(text))
+}
+
+// write begins on a line of its own, whatever the command printed last.
+func (c *console) write(text string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.inProgress:
+		text = "\r\x1b[K" + text
+	case text != "" && (c.stderr.MidLine() || (c.stdout.MidLine() && sameDestination(os.Stdout, os.Stderr))):
+		text = "\n" + text
+		c.stdout.EndLine()
+	}
+	c.inProgress = false
+	c.stderr.Send([]byte(text))
+	c.stderr.EndLine()
+}
+
+func sameDestination(a, b *os.File) bool {
+	first, firstErr := a.Stat()
+	second, secondErr := b.Stat()
+	return firstErr != nil || secondErr != nil || os.SameFile(first, second)
+}
+
+// progress shows a line that the next one replaces.
+func (c *console) progress(text string) {
+	c.write("boundrun: " + text)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.inProgress = true
+}
+
+func (c *console) summarise(report verdict.Report, outputShown bool) {
+	style := verdict.Style{Color: c.terminal && os.Getenv("NO_COLOR") == "", Echo: !outputShown}
+	if os.Getenv("GITHUB_ACTIONS") == "true" {
+		if style.Workspace = os.Getenv("GITHUB_WORKSPACE"); style.Workspace == "" {
+			style.Workspace, _ = os.Getwd()
+		}
+	}
+	if summary := report.Summary(style); summary != "" {
+		c.write(summary)
+	}
+}
+
+func (c *console) close(ctx context.Context) {
+	c.stderr.Flush(ctx, time.Now().Add(lastWordsWait))
+}
+
+// Waiting says whom the run waits for at once and every 30 seconds; a terminal also gets a counter.
+func (c *console) Waiting(waited time.Duration, obstacle func() lock.Obstacle) {
+	switch {
+	case waited == 0:
+		c.nextNotice = repeatWaitEvery
+		c.say("waiting for " + verdict.DescribeObstacle(obstacle()))
+	case waited.Round(time.Second) >= c.nextNotice:
+		c.nextNotice += repeatWaitEvery
+		c.say(fmt.Sprintf("still waiting, after %s, for %s", limits.FormatDuration(waited.Round(time.Second)), verdict.DescribeObstacle(obstacle())))
+	case c.terminal:
+		c.progress("waited " + limits.FormatDuration(waited.Round(time.Second)))
+	}
+}
+
+// Running shows a terminal that a run whose output is hidden is alive.
+func (c *console) Running(elapsed time.Duration, memory limits.Size, shown bool) {
+	switch second := elapsed.Truncate(time.Second); {
+	case !c.terminal:
+	case elapsed == 0:
+		c.write("")
+	case !shown && elapsed >= progressAfter && second != c.shownAt:
+		c.shownAt = second
+		c.progress(fmt.Sprintf("running for %s, %v", limits.FormatDuration(second), memory))
+	}
+}
+
+// SelfBlocked says so at once, since the run may have no time limit.
+func (c *console) SelfBlocked(waiter platform.Process) {
+	c.say(verdict.DescribeSelfBlock(waiter))
+}

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"boundrun/gate"
+	"boundrun/logfile"
+	"boundrun/verdict"
+)
+
+func (a *app) doctorCommand(request *gate.Request) *cobra.Command {
+	c := &cobra.Command{
+		Use:   "doctor",
+		Short: "Show the engine, the limits and the guarantees that hold here",
+		Long:  "Show what a run from here would use, and the fix for each problem. Exits with 1 if no run could pass.",
+		Args:  cobra.NoArgs,
+		RunE: func(c *cobra.Command, _ []string) error {
+			findings, err := a.runner.Diagnose(c.Context(), *request)
+			if err != nil {
+				return err
+			}
+			out := c.OutOrStdout()
+			fmt.Fprintf(out, "%-15s %s\n", "boundrun", buildVersion())
+			for _, finding := range findings {
+				fmt.Fprintf(out, "%-15s %s\n", finding.Topic, logfile.Printable(finding.Text))
+				if finding.Fix != "" {
+					fmt.Fprintf(out, "%-15s fix: %s\n", "", logfile.Printable(finding.Fix))
+				}
+				if finding.Blocks {
+					a.code = verdict.ExitFailed
+				}
+			}
+			return nil
+		},
+	}
+	addOptions(c.Flags(), request, func(name string) bool { return slices.Contains([]string{"project", "engine"}, name) })
+	return c
+}

@@ -1,0 +1,97 @@
+// Command boundrun runs a Godot command alone, bounded and muted, leaves nothing behind,
+// and exits with a code that tells the truth.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"boundrun/gate"
+	"boundrun/platform"
+	"boundrun/supervise"
+	"boundrun/verdict"
+)
+
+func main() {
+	os.Exit(run(os.Args))
+}
+
+func run(argv []string) int {
+	shim := calledAsEngine(argv[0])
+	if shim {
+		if code, isEditor := passEditorThrough(argv[1:]); isEditor {
+			return code
+		}
+	}
+	if code, isFront, err := platform.Front(); err != nil {
+		return fail(verdict.ExitBroken, err)
+	} else if isFront {
+		return code
+	}
+
+	ctx, pauses := platform.Watch()
+	context.AfterFunc(ctx, exitIfStuck)
+	dir, err := workingDirectory()
+	if err != nil {
+		return fail(verdict.ExitBroken, err)
+	}
+	a := newApp(dir, pauses)
+	defer a.console.close(ctx)
+	if shim {
+		return a.runShim(ctx, argv[1:])
+	}
+	// A plain run is most of what boundrun does, and needs none of the command tree.
+	if request, isPlainRun := parseRun(argv[1:], dir); isPlainRun {
+		return a.carryOut(ctx, request)
+	}
+	return a.dispatch(ctx, argv[1:])
+}
+
+// app is what every command works with.
+type app struct {
+	dir     string
+	console *console
+	runner  *gate.Runner
+	code    int // the exit code, once a command has set it
+}
+
+func newApp(dir string, pauses <-chan bool) *app {
+	console := newConsole()
+	return &app{dir: dir, console: console, runner: &gate.Runner{
+		Supervisor: &supervise.Supervisor{
+			Stdin: os.Stdin, Stdout: console.stdout, Stderr: console.stderr, Pauses: pauses, Listener: console,
+		},
+		Attended:  isTerminal(os.Stdin),
+		Say:       console.say,
+		Concluded: func(report verdict.Report) { console.summarise(report, false) },
+		Parse:     parseGate,
+	}}
+}
+
+func (a *app) carryOut(ctx context.Context, request gate.Request) int {
+	outcome := a.runner.Do(ctx, request)
+	a.console.summarise(outcome.Report, outcome.Shown)
+	return outcome.Report.ExitCode
+}
+
+func workingDirectory() (string, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return "", fmt.Errorf("cannot tell the working directory: %w", err)
+	}
+	return dir, nil
+}
+
+// exitIfStuck ends a boundrun that was told to stop while it was blocked outside any run, as on a dead
+// network share. A teardown is over well before.
+func exitIfStuck() {
+	time.Sleep(30 * time.Second)
+	panic("boundrun did not stop when told to") // the front takes this as its cue to sweep
+}
+
+func fail(code int, err error) int {
+	fmt.Fprint(os.Stderr, verdict.Line(err.Error()))
+	return code
+}

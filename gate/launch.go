@@ -1,0 +1,215 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"boundrun/godot"
+	"boundrun/logfile"
+	"boundrun/platform"
+	"boundrun/supervise"
+	"boundrun/verdict"
+)
+
+// launch is one start of a program, with the files that it needs for that.
+type launch struct {
+	*program
+	settings godot.Project
+	command  supervise.Command
+	judge    *verdict.Judge
+	helper   godot.Helper
+	env      []string
+	notes    []string
+
+	stem       string // of the log and the scratch files
+	log        string // empty if none could be made
+	scratch    []string
+	ownsLog    bool // the engine was given --log-file
+	userDirNew bool
+}
+
+// newLaunch prepares a start. It runs under the lock, since the last holder may have changed the project.
+func (s *session) newLaunch(p *program, project godot.Project) (*launch, error) {
+	l := &launch{program: p, settings: project}
+	s.launches = append(s.launches, l)
+	l.command = supervise.Command{Path: p.path, Args: p.words, Dir: p.dir, Env: func() []string { return l.env }}
+	if !p.informs() {
+		label := filepath.Base(cmp.Or(p.project, p.path))
+		file, stem, err := s.logs.Create(label, ".log")
+		if l.stem = stem; err == nil {
+			l.command.Saved, l.log = file, stem+".log"
+		} else {
+			l.notes = append(l.notes, fmt.Sprintf("no log was saved: %v", err))
+		}
+		if err := l.moveUserDir(s.gate != nil); err != nil {
+			return nil, err
+		}
+	}
+	subject := verdict.Subject{Words: p.words, Project: project, Watched: p.options.Watch, NewUserDir: true}
+	if p.server != nil {
+		subject.Name = p.server.Name
+	} else {
+		l.command.Shown, l.command.Input = s.shown() && !p.hidden, s.Task == Run && !p.hidden
+		subject.Attended = s.Attended && s.shown()
+	}
+	if e := p.engine; e != nil {
+		args, err := l.engineArgs()
+		if err != nil {
+			return nil, err
+		}
+		l.command.Args = slices.Concat(l.prefix(), []string{e.found.Path}, args)
+		subject.Engine, subject.Args, subject.Version = true, e.args, e.version
+		subject.NewUserDir = e.version.Major != 4 && (l.userDirNew || !isDir(project.UserDir()))
+		if p.task != nil {
+			subject.Autoload = p.task.Autoload
+		}
+	}
+	l.judge = verdict.NewJudge(subject, p.rules())
+	l.command.Observer = l.judge
+	return l, nil
+}
+
+// prefix sets our variables again behind `env`, which may have cleared or changed them.
+func (l *launch) prefix() []string {
+	if e := l.engine; len(l.env) > 0 && e.Under("env") && !e.Under("flatpak") {
+		return slices.Concat(e.Prefix, []string{"env"}, l.env)
+	}
+	return l.engine.Prefix
+}
+
+// engineArgs puts boundrun's options before the user's.
+func (l *launch) engineArgs() ([]string, error) {
+	e := l.engine
+	if e.args.Informs {
+		return e.Args, nil
+	}
+	var own []string
+	if l.options.Offscreen && !e.args.Headless {
+		if e.isSummer() && !e.args.Offscreen {
+			own = append(own, "--summer-offscreen")
+		}
+		if e.args.Resolution == "" {
+			own = append(own, "--resolution", l.resolution())
+		}
+	}
+	if l.task != nil {
+		dir, err := l.scratchDir("helper")
+		if err == nil {
+			l.helper, err = godot.WriteHelper(dir, e.version.Major, *l.task)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("cannot write the helper script: %w", err)
+		}
+		own = append(own, "-s", l.helper.Script())
+		// Godot 3 gives a script no moment to add the scene between the autoloads' creation and their _ready.
+		if scene := l.settings.MainScene(); e.version.Major == 3 && l.task.Autoload != "" && e.args.Scene == "" && scene != "" {
+			own = append(own, scene)
+		}
+	}
+	logArgs, err := l.engineLog()
+	if l.options.Watch {
+		return slices.Concat(logArgs, own, e.Args), err
+	}
+	return slices.Concat(godot.MuteArgs(), logArgs, own, e.args.WithoutSound(e.Args)), err
+}
+
+// engineLog decides which log file the engine writes, and has it followed.
+func (l *launch) engineLog() (args []string, err error) {
+	e := l.engine
+	if e.args.LogFile != "" {
+		if filepath.IsAbs(e.args.LogFile) {
+			l.command.Followed = &logfile.Followed{Path: e.args.LogFile}
+		}
+		return nil, nil
+	}
+	ownHelper := l.task != nil && l.task.Autoload == ""
+	if !e.version.TakesLogFile(runtime.GOOS) || (!ownHelper && l.settings.ReadsOwnLog(e.args)) {
+		return nil, nil
+	}
+	// A log that the engine cannot open crashes it, so the file is made here.
+	path := l.stem + ".engine"
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		return nil, fmt.Errorf("cannot create the engine's log: %w", err)
+	}
+	l.scratch, l.ownsLog = append(l.scratch, path), true
+	l.command.Followed = &logfile.Followed{Path: path, Discard: platform.Discard}
+	return []string{"--log-file", path}, nil
+}
+
+func (l *launch) scratchDir(purpose string) (string, error) {
+	dir := l.stem + "." + purpose
+	l.scratch = append(l.scratch, dir)
+	return dir, os.MkdirAll(dir, 0o700)
+}
+
+func (e *engine) isSummer() bool {
+	return strings.HasPrefix(strings.ToLower(filepath.Base(e.found.Path)), "summer") || e.found.Source == "SUMMER_ENGINE_BINARY"
+}
+
+// hasNoDisplay reports whether the build cannot open a window, as Godot 3's server builds cannot.
+func (e *engine) hasNoDisplay() bool {
+	name := strings.ToLower(filepath.Base(realPath(e.found.Path)))
+	return strings.Contains(name, "server") || strings.Contains(name, "headless")
+}
+
+// wantsFreshUserDir keeps tests away from real saves. The editor and other programs need the real home folder.
+func (p *program) wantsFreshUserDir(inGate bool) bool {
+	origin := p.options.Origins["fresh-user-dir"]
+	switch {
+	case p.engine == nil:
+		return p.options.FreshUserDir && origin != FromConfig
+	case p.engine.args.UsesEditor():
+		return false
+	case origin != Default:
+		return p.options.FreshUserDir
+	default:
+		return inGate || p.task != nil
+	}
+}
+
+// moveUserDir gives the run a throw-away user:// if it wants one, and throw-away folders for those
+// that a sandbox keeps the engine from writing in.
+func (l *launch) moveUserDir(inGate bool) error {
+	fresh, data := l.wantsFreshUserDir(inGate), godot.DataHome()
+	if l.engine != nil && l.engine.Flatpak() {
+		if fresh {
+			return errors.New("a Flatpak engine sets its own user://, so it cannot be given a fresh one; pass --fresh-user-dir=false to use the real one")
+		}
+		return nil
+	}
+	var moved []godot.Home
+	if fresh || (l.engine != nil && platform.CheckWritable(filepath.Dir(l.settings.UserDir())) != nil) {
+		moved, l.userDirNew = append(moved, data), true
+	}
+	if l.engine != nil && l.engine.args.UsesEditor() {
+		moved = append(moved, slices.DeleteFunc(godot.EditorHomes(), func(h godot.Home) bool { return platform.CheckWritable(h.Dir) == nil })...)
+	}
+	for _, home := range moved {
+		dir, err := l.scratchDir(strings.ToLower(home.Variable))
+		if err != nil {
+			return fmt.Errorf("cannot make a throw-away folder: %w", err)
+		}
+		entries, engineDir := home.MovedTo(dir)
+		l.env = append(l.env, entries...)
+		if home == data && !fresh {
+			l.notes = append(l.notes, "user:// cannot be written here, so the run had an empty, throw-away one")
+			keepTemplates(home.Dir, engineDir)
+		}
+	}
+	return nil
+}
+
+// keepTemplates is best effort: an export that misses its templates says so itself.
+func keepTemplates(from, to string) {
+	for _, name := range []string{"export_templates", "templates"} {
+		if isDir(filepath.Join(from, name)) && os.MkdirAll(to, 0o700) == nil {
+			_ = os.Symlink(filepath.Join(from, name), filepath.Join(to, name))
+		}
+	}
+}

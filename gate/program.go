@@ -1,0 +1,270 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"boundrun/godot"
+	"boundrun/textfile"
+	"boundrun/verdict"
+)
+
+// program is a command line whose program, engine and project have been found.
+type program struct {
+	server  *Server // nil for the run itself
+	words   []string
+	dir     string
+	path    string
+	project string // empty when there is none
+	options Options
+	engine  *engine // nil for any other program
+	// task, if set, is run by a helper script in the engine.
+	task *godot.HelperTask
+	// hidden is set for a question that boundrun asks the engine for its own sake.
+	hidden bool
+}
+
+// engine is the engine in a command line.
+type engine struct {
+	godot.Command
+	found   godot.Engine
+	args    godot.Args
+	version godot.Version
+	memo    godot.VersionMemo
+}
+
+// configStart is the folder from which boundrun.toml is looked for: the project's, if the request names one.
+func configStart(request Request, settings []Setting) string {
+	options, _ := resolve(settings) // faults are reported once all settings are known
+	switch {
+	case options.Project != "":
+		return options.Project
+	case request.Task == Run:
+		if command, found := splitEngine(request.Words, request.Dir, godot.Search{Flag: options.Engine}); found {
+			return godot.ParseArgs(command.Args, command.Dir(request.Dir), 4).Dir
+		}
+	case request.Task == Check && len(request.Words) > 0:
+		if project := godot.NearestProject(godot.FilePath(request.Words[0], request.Dir)); project != "" {
+			return project
+		}
+	}
+	return request.Dir
+}
+
+// FindEngine gives the program that the bare word means, for an engine with the given arguments.
+func (r *Runner) FindEngine(args []string, dir string) (string, error) {
+	request := Request{Task: Run, Words: slices.Concat([]string{godot.BareWord}, args), Dir: dir}
+	settings := environmentSettings(dir)
+	start := configStart(request, settings)
+	config, _ := FindConfig(start) // no fault in a setting keeps a person from the editor
+	options, _ := resolve(slices.Concat(config.Defaults, settings))
+	search := r.search(options)
+	search.Renders = true
+	p := program{project: godot.NearestProject(start), engine: &engine{Command: godot.Command{Engine: godot.BareWord}}}
+	err := p.findEngine(search)
+	return p.engine.found.Path, err
+}
+
+func (r *Runner) search(options Options) godot.Search {
+	search := godot.Search{Renders: options.Offscreen, Skip: r.Shims}
+	if options.Origins["engine"] == FromConfig {
+		search.Configured = options.Engine
+	} else {
+		search.Flag = options.Engine
+	}
+	return search
+}
+
+// splitEngine knows an engine by its name, the name of the file that it leads to, or by having been named as one.
+func splitEngine(words []string, dir string, search godot.Search) (godot.Command, bool) {
+	return godot.SplitCommand(words, func(word string) bool {
+		if godot.IsEngine(word) {
+			return true
+		}
+		path, err := executable(word, dir)
+		if err != nil {
+			return false
+		}
+		return godot.IsEngine(path) || godot.IsEngine(realPath(path)) || slices.ContainsFunc(search.Named(), func(named godot.Engine) bool {
+			other, err := godot.Executable(named.Path)
+			return err == nil && realPath(other) == realPath(path)
+		})
+	})
+}
+
+func executable(word, dir string) (string, error) {
+	if filepath.Base(word) != word && !filepath.IsAbs(word) || strings.HasSuffix(word, ".app") && isDir(filepath.Join(dir, word)) {
+		word = filepath.Join(dir, word)
+	}
+	return godot.Executable(word)
+}
+
+func findProgram(word, dir string) (string, error) {
+	path, err := executable(word, dir)
+	switch {
+	case err == nil:
+		return path, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return "", programError{fmt.Errorf("%s: %w", word, notFoundError{})}
+	default:
+		return "", programError{fmt.Errorf("%s cannot be run: %w", word, textfile.Reason(err))}
+	}
+}
+
+type notFoundError struct{}
+
+func (notFoundError) Error() string {
+	return "command not found; give its path, or `godot` to have the engine found"
+}
+
+func (notFoundError) Unwrap() error {
+	return fs.ErrNotExist
+}
+
+// newProgram finds what a command line needs, and refuses one that cannot work, before anything starts.
+func (r *Runner) newProgram(words []string, dir string, options Options) (*program, error) {
+	if err := options.load(); err != nil {
+		return nil, err
+	}
+	p := &program{words: words, dir: dir, options: options, project: options.Project}
+	search := r.search(options)
+	command, isEngine := splitEngine(words, dir, search)
+	if isEngine {
+		p.engine = &engine{Command: command}
+		p.readArgs(4)
+		if err := p.findEngine(search); err != nil {
+			return nil, err
+		}
+	} else if p.project == "" {
+		p.project = godot.NearestProject(dir)
+	}
+	var err error
+	if isEngine && len(command.Prefix) == 0 {
+		p.path = p.engine.found.Path
+	} else if p.path, err = findProgram(words[0], dir); err != nil {
+		return nil, err
+	}
+	return p, p.prepareAutoload()
+}
+
+// load checks the paths among the options, and reads the files of expectations.
+func (o *Options) load() error {
+	if o.Project != "" && !isDir(o.Project) {
+		return fmt.Errorf("--project %s is no folder; want the folder that holds project.godot, as in --project game", o.Project)
+	}
+	if o.Origins["engine"] == FromFlag {
+		if _, err := godot.Executable(o.Engine); err != nil {
+			return fmt.Errorf("--engine %s: %w; want the engine's program, as in --engine /opt/godot/godot", o.Engine, textfile.Reason(err))
+		}
+	}
+	for _, file := range o.ExpectFiles {
+		patterns, err := readExpectations(file)
+		if err != nil {
+			return err
+		}
+		o.Rules.Expect = slices.Concat(o.Rules.Expect, patterns)
+	}
+	return nil
+}
+
+// readArgs reads the engine's arguments as its major version would, and takes the project from them.
+func (p *program) readArgs(major int) {
+	e, named := p.engine, p.options.Project
+	e.args = godot.ParseArgs(e.Args, e.Dir(p.dir), major)
+	if named != "" && godot.IsProject(named) && !e.args.DirGiven && !e.args.HasPack && !e.args.Informs && !godot.IsProject(e.args.Dir) {
+		e.Args = slices.Concat([]string{"--path", named}, e.Args) // the engine would find no project at all
+		e.args = godot.ParseArgs(e.Args, e.Dir(p.dir), major)
+	}
+	if p.project = named; named == "" || (p.options.Origins["project"] == FromConfig && e.args.DirGiven) {
+		p.project = e.args.Project()
+	}
+}
+
+// enginesProject is the project whose settings hold in the run, which --project may differ from.
+func (p *program) enginesProject() string {
+	if p.engine != nil && p.project == p.options.Project && godot.IsProject(p.engine.args.Dir) {
+		return p.engine.args.Dir
+	}
+	return p.project
+}
+
+func (p *program) findEngine(search godot.Search) (err error) {
+	e := p.engine
+	switch {
+	case e.Under("flatpak"):
+		e.found = godot.Engine{Path: e.Engine, Source: "the command"}
+	case e.Engine == godot.BareWord:
+		search.Major = func() int {
+			project, _ := godot.OpenProject(p.project) // the run reports one that cannot be read
+			return project.Major()
+		}
+		if e.found, err = search.Find(); err != nil {
+			return programError{err}
+		}
+	default:
+		e.found.Source = "the command"
+		e.found.Path, err = findProgram(e.Engine, e.Dir(p.dir))
+	}
+	return err
+}
+
+func (p *program) prepareAutoload() error {
+	setting := p.options.Autoload
+	switch {
+	case setting.Value == "" || p.informs():
+		return nil
+	case p.engine == nil || p.engine.args.Script != "" || p.engine.args.UsesEditor() || p.project == "":
+		return fmt.Errorf("%s needs a command that runs a project's game, without -s, as in `godot --headless`", setting.describe())
+	}
+	project := p.enginesProject()
+	file := godot.FilePath(setting.Value, project)
+	if beside, err := setting.path(setting.Value); err == nil && isFile(beside) {
+		file = beside
+	}
+	if !isFile(file) {
+		return fmt.Errorf("%s: no such file; want a script that extends Node, as in res://tools/smoke_test.gd", setting.describe())
+	}
+	p.task = &godot.HelperTask{Autoload: godot.ResourcePath(file, project)}
+	return nil
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func (p *program) informs() bool {
+	return p.engine != nil && p.engine.args.Informs
+}
+
+// opensEditor reports whether the command opens an editor for a person. With no arguments
+// and no project, that is the project manager, which becomes one.
+func (p *program) opensEditor(ctx context.Context, r *Runner) (bool, error) {
+	e := p.engine
+	if e == nil {
+		return false, nil
+	}
+	if e.args.Interactive() && slices.Contains(e.Args, "-q") { // quit in Godot 3, quiet in Godot 4
+		if err := r.learnVersion(ctx, p); err != nil {
+			return false, err
+		}
+	}
+	return e.args.Interactive() || (len(e.Args) == 0 && p.project == "" && godot.IsEngine(e.found.Path)), nil
+}
+
+func (p *program) rules() verdict.Rules {
+	if p.informs() {
+		return verdict.Rules{}
+	}
+	rules := p.options.Rules
+	if p.server != nil {
+		rules.Ready = p.server.Ready
+	}
+	return rules
+}
