@@ -1,0 +1,64 @@
+// Command boundrun-guard ends headless Godot engines that were started without boundrun, when memory runs out.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"boundrun/logfile"
+)
+
+// version is set by the release build.
+var version string
+
+const (
+	exitNotRunning = 1
+	exitBroken     = 125 // as boundrun's
+)
+
+// errNotRunning is an answer of status, which has said so already.
+var errNotRunning = errors.New("not running")
+
+const rootHelp = `When free system memory is below the level, end this user's largest headless Godot engine that runs
+without boundrun, one at a time, and log why. Editors, windowed games and other users are never touched.
+
+Exit codes:
+  0    done; for status, the service is running
+  1    status: the service is not running
+  125  wrong usage, or it failed`
+
+const rootExamples = `  boundrun-guard run --dry-run --min-free 100%
+  boundrun-guard install --min-free 2GB
+  boundrun-guard status`
+
+func main() {
+	root := &cobra.Command{
+		Use: "boundrun-guard", Long: rootHelp, Example: rootExamples, Version: buildVersion(),
+		SilenceErrors: true, SilenceUsage: true, CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+	}
+	root.SetVersionTemplate("boundrun-guard {{.Version}}\n")
+	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error { return fmt.Errorf("%w; see `%s --help`", err, c.CommandPath()) })
+	root.AddCommand(runCommand(), installCommand(), uninstallCommand(), statusCommand())
+	// Windows users start it from a shortcut, which cobra would refuse as a double click.
+	cobra.MousetrapHelpText = ""
+	if err := root.Execute(); errors.Is(err, errNotRunning) {
+		os.Exit(exitNotRunning)
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "boundrun-guard:", logfile.Printable(err.Error()))
+		os.Exit(exitBroken)
+	}
+}
+
+func buildVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "dev"
+}

@@ -1,0 +1,55 @@
+package guard
+
+import (
+	"cmp"
+	"slices"
+
+	"boundrun/platform"
+)
+
+// Census is what runs on the machine at one moment.
+type Census struct {
+	Programs []platform.Program
+	RunPIDs  []int // of the boundruns that hold a turn or wait for one
+}
+
+// identity tells a process from a later one with its pid.
+type identity struct {
+	pid   int
+	start uint64
+}
+
+func identify(p platform.Program) identity {
+	return identity{p.PID, p.Start}
+}
+
+func (c Census) holds(id identity) bool {
+	return slices.ContainsFunc(c.Programs, func(p platform.Program) bool { return identify(p) == id })
+}
+
+// choice is the engine to end.
+type choice struct {
+	victim platform.Program
+	// largerRun is a larger engine under a boundrun, which is about to stop it at the same level. It may be nil.
+	largerRun *platform.Program
+}
+
+// choose picks this user's largest headless, unwrapped engine, leaving out those that could not be ended.
+func choose(census Census, givenUp map[identity]bool) (c choice, found bool) {
+	engines := slices.DeleteFunc(slices.Clone(census.Programs), func(p platform.Program) bool { return !p.Mine || !isEngine(p) })
+	// Of two that are equally large, the younger loses less work.
+	slices.SortFunc(engines, func(a, b platform.Program) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Start, a.Start), cmp.Compare(b.PID, a.PID))
+	})
+	lineage := newLineage(census)
+	for _, p := range engines {
+		switch {
+		case lineage.isWrapped(p):
+			c.largerRun = cmp.Or(c.largerRun, &p)
+		case isHeadlessJob(p) && !givenUp[identify(p)]:
+			c.victim = p
+			return c, true
+		}
+	}
+	return choice{}, false
+}

@@ -1,0 +1,48 @@
+package guard
+
+import (
+	"context"
+	"time"
+
+	"boundrun/limits"
+)
+
+const (
+	// A process that waits for a dead disk or share can outlast its kill for ever.
+	goneWithin = 30 * time.Second
+	// Memory comes back slowly after a kill; judging it sooner takes bystanders too.
+	settleStep   = time.Second
+	settleWithin = 10 * time.Second
+	stillRising  = 16 * limits.MB // in one step
+)
+
+// awaitGone reports whether the process left the list in time.
+func awaitGone(ctx context.Context, machine Machine, id identity) bool {
+	for deadline := time.Now().Add(goneWithin); time.Now().Before(deadline) && sleep(ctx, shortestLook); {
+		if census, err := machine.Census(); err == nil && !census.holds(id) {
+			return true
+		}
+	}
+	return false
+}
+
+// awaitSettled returns when free memory has stopped rising. A process leaves the list before its pages are free.
+func awaitSettled(ctx context.Context, machine Machine) {
+	before, _ := machine.Memory() // a failure costs one more step
+	for deadline := time.Now().Add(settleWithin); time.Now().Before(deadline) && sleep(ctx, settleStep); {
+		now, err := machine.Memory()
+		if err != nil || now.Free < before.Free+stillRising {
+			return
+		}
+		before = now
+	}
+}
+
+// sleep reports whether the guard is still wanted afterwards.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}

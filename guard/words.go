@@ -1,0 +1,64 @@
+package guard
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"boundrun/limits"
+	"boundrun/logfile"
+	"boundrun/platform"
+)
+
+const (
+	longestCommand = 400 // characters
+	repeatAfter    = time.Hour
+)
+
+// topic is a state that can last for days, and so must not fill the log.
+type topic int
+
+const (
+	failure topic = iota
+	nothingToEnd
+)
+
+func (w *watch) note(about topic, line string) {
+	if last, noted := w.notedAt[about]; !noted || time.Since(last) >= repeatAfter {
+		w.notedAt[about] = time.Now()
+		w.Log(line)
+	}
+}
+
+func (g Guard) describeStart(system limits.System) string {
+	line := fmt.Sprintf("watching: %v of %v is free, and the level is %v", system.Free, system.Total, g.MinFree.On(system.Total))
+	if g.DryRun {
+		line += "; this is a dry run, which ends nothing"
+	}
+	return line
+}
+
+func (g Guard) describeShortage(system limits.System) string {
+	return fmt.Sprintf("free memory is %v, below the level of %v", system.Free, g.MinFree.On(system.Total))
+}
+
+func describeProcess(p platform.Program) string {
+	return fmt.Sprintf("pid %d (%v)", p.PID, limits.Size(p.Bytes))
+}
+
+// describeCommand gives the command line and its folder, which tells worktrees apart, as one harmless line.
+func describeCommand(p platform.Program) string {
+	text := harmless(strings.Join(p.Args, " "))
+	if p.Dir != "" {
+		text += " (in " + harmless(p.Dir) + ")"
+	}
+	return text
+}
+
+func harmless(text string) string {
+	text = logfile.Printable(text)
+	if cut := fmt.Sprintf("%.*s", longestCommand, text); cut != text {
+		return cut + "..."
+	}
+	return text
+}
