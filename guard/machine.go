@@ -1,6 +1,8 @@
 package guard
 
 import (
+	"runtime"
+
 	"boundrun/limits"
 	"boundrun/lock"
 	"boundrun/platform"
@@ -27,8 +29,10 @@ func (ThisMachine) Memory() (limits.System, error) {
 func (ThisMachine) Census() (Census, error) {
 	programs, err := platform.Programs()
 	census := Census{Programs: programs}
-	for _, run := range lock.Runs(platform.StateDirs(), "") {
-		census.RunPIDs = append(census.RunPIDs, run.PID)
+	if runtime.GOOS == "windows" { // elsewhere a waiting shim has its keeper to show
+		for _, run := range lock.Runs(platform.StateDirs(), "") {
+			census.RunPIDs = append(census.RunPIDs, run.PID)
+		}
 	}
 	return census, err
 }

@@ -41,7 +41,9 @@ func main() {
 		SilenceErrors: true, SilenceUsage: true, CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 	}
 	root.SetVersionTemplate("boundrun-guard {{.Version}}\n")
-	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error { return fmt.Errorf("%w; see `%s --help`", err, c.CommandPath()) })
+	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, c.CommandPath())
+	})
 	root.AddCommand(runCommand(), installCommand(), uninstallCommand(), statusCommand())
 	// Windows users start it from a shortcut, which cobra would refuse as a double click.
 	cobra.MousetrapHelpText = ""
