@@ -26,15 +26,13 @@ func childOf(pid int) func(*platform.Program) {
 	return func(p *platform.Program) { p.Parent = pid }
 }
 
-func named(name string) func(*platform.Program) {
-	return func(p *platform.Program) { p.Name = name }
-}
-
 func withEnv(entry string) func(*platform.Program) {
 	return func(p *platform.Program) { p.Env = append(p.Env, entry) }
 }
 
 func foreign(p *platform.Program) { p.Mine = false }
+
+func asKeeper(p *platform.Program) { p.Name = "bound-keeper" }
 
 var marked = withEnv("BOUNDRUN_PARENT=ticket=x")
 
@@ -128,7 +126,7 @@ func TestWhichEngineIsChosen(t *testing.T) {
 		"one with boundrun's options": {programs: programs{program(10, 900, headless, withEnv("BOUNDRUN_PARENTS=1"), withEnv("BOUNDRUN_TIMEOUT=5"))}, want: 10},
 		"one beside a smaller run":    {programs: programs{program(10, 100, headless, marked), program(11, 200, headless)}, want: 11},
 		"not a keeper's, under env -i": {
-			programs: programs{program(10, 9, "br x", named(keeperName)), program(11, 2, "sh x", childOf(10)), program(12, 900, headless, childOf(11))},
+			programs: programs{program(10, 9, "br x", asKeeper), program(11, 2, "sh x", childOf(10)), program(12, 900, headless, childOf(11))},
 			want:     stray, largerRun: 12,
 		},
 		"not a marked script's, under env -i": {
@@ -144,7 +142,7 @@ func TestWhichEngineIsChosen(t *testing.T) {
 			programs: programs{program(10, 900, headless), program(11, 9, "boundrun x", childOf(10))}, want: 10,
 		},
 		"no part of a Linux shim": {
-			programs: programs{program(10, 9, headless), program(11, 8, headless, childOf(10), named(keeperName))}, want: stray, largerRun: 10,
+			programs: programs{program(10, 9, headless), program(11, 8, headless, childOf(10), asKeeper)}, want: stray, largerRun: 10,
 		},
 		"no part of a macOS shim": {
 			programs: programs{
@@ -156,7 +154,7 @@ func TestWhichEngineIsChosen(t *testing.T) {
 			programs: programs{program(10, 9, headless), program(11, 8, headless, childOf(10), marked)}, want: stray, largerRun: 10,
 		},
 		"not a Windows shim that waits":   {programs: programs{program(10, 9, headless)}, runPIDs: []int{10}, want: stray, largerRun: 10},
-		"one beside an orphan of a run":   {programs: programs{program(10, 9, "dotnet", marked), program(11, 9, "br", named(keeperName))}, want: stray},
+		"one beside an orphan of a run":   {programs: programs{program(10, 9, "dotnet", marked), program(11, 9, "br", asKeeper)}, want: stray},
 		"one beside a run that was pid 1": {runPIDs: []int{1}, want: stray},
 		"one that is its own parent":      {programs: programs{program(10, 900, headless, childOf(10))}, want: 10},
 	} {

@@ -155,7 +155,7 @@ func TestGuardWhileThingsChange(t *testing.T) {
 		"a shim is seen before it has its keeper": {
 			programs: []platform.Program{program(5, 7500, "browser"), program(10, 5, headless)}, atCensus: 1,
 			change: func(m *fakeMachine) {
-				m.programs = append(m.programs, program(11, 5, headless, childOf(10), named(keeperName)))
+				m.programs = append(m.programs, program(11, 5, headless, childOf(10), asKeeper))
 			},
 			lines: []string{"free memory is 682MB"},
 		},
