@@ -19,6 +19,7 @@ const confinedVariable = "TEST_GUARD_CONFINED"
 // there. Outside it gives nil, once that test has passed.
 func confinedWorld(t *testing.T) *world {
 	t.Helper()
+	onlyOn(t, "linux")
 	if os.Getenv(confinedVariable) == t.Name() {
 		if self, _ := os.Readlink("/proc/self"); os.Getpid() != 1 || self != "1" {
 			t.Fatalf("%s is set outside a new PID namespace", confinedVariable)
@@ -121,9 +122,8 @@ func TestGuardSparesAnotherUsersEngine(t *testing.T) {
 		return
 	}
 	must(t, os.Chmod(filepath.Dir(w.root), 0o755))
-	theirs := w.command(w.enginePath("godot"), append([]string{"--headless"}, holding(30)...)...)
-	theirs.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: 65534, Gid: 65534}}
-	theirs.start().says("holding")
+	asNobody := []string{"--reuid=65534", "--regid=65534", "--clear-groups", w.enginePath("godot"), "--headless"}
+	theirs := w.command(need(t, "setpriv"), append(asNobody, holding(30)...)...).start().says("holding")
 	mine := w.strayEngine("godot", 1, "--headless")
 	wantEnded(t, w.guard("run", everyEngine).start(), mine)
 	w.wantAlive(theirs)
