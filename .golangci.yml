@@ -10,7 +10,6 @@ linters:
     - nilnesserr
     - nolintlint
     - revive
-    - thelper
     - unconvert
     - unparam
     - usetesting

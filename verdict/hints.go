@@ -20,7 +20,8 @@ func (j *Judge) hintFor(f *finding) string {
 	message, name := f.message, quotedName(f.message)
 	project := j.subject.Project
 	switch {
-	case strings.Contains(message, "Identifier not found") && j.subject.Args.CheckOnly:
+	case j.subject.Args.CheckOnly && (strings.Contains(message, "Identifier not found") ||
+		(strings.Contains(message, "declared in the current scope") && project.Settings["autoload/"+name] != "")):
 		return "--check-only does not know the autoloads; `boundrun check` does"
 	case containsAny(message, "not declared in the current scope", "isn't declared in the current scope",
 		"Could not find type", "Could not find base class", "Unknown class", "isn't a valid type"):

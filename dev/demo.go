@@ -1,0 +1,36 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+)
+
+func demo() error {
+	if err := ensureEngine(); err != nil {
+		return err
+	}
+	boundrun, err := build()
+	if err != nil {
+		return err
+	}
+	for _, step := range []struct {
+		about, flags, script string
+		want                 int
+	}{
+		{"A run that passes.", "", "run.gd", 0},
+		{"An error after which the engine exits with 0.", "", "hidden_error.gd", 1},
+		{"A run that never ends.", "--timeout 3s ", "hang.gd", 124},
+	} {
+		line := step.flags + "godot --headless --path examples/game -s res://tests/" + step.script
+		fmt.Printf("\n# %s\n$ bin/boundrun %s\n", step.about, line)
+		command := shown(boundrun, strings.Fields(line)...)
+		if err := command.Run(); command.ProcessState == nil {
+			return err
+		}
+		code := command.ProcessState.ExitCode()
+		if fmt.Println("exit code", code); code != step.want {
+			return fmt.Errorf("that should have been %d", step.want)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+// Command dev does the jobs of a checkout, with nothing but Go installed:
+//
+//	go run ./dev demo           run the example game: a pass, a hidden error and a hang
+//	go run ./dev test [ARG...]  run the tests; arguments go to `go test`
+//	go run ./dev bench          measure boundrun beside its peers (Linux)
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+)
+
+func main() {
+	if err := run(os.Args[1:]); err != nil {
+		fmt.Fprintln(os.Stderr, "dev:", err)
+		os.Exit(1)
+	}
+}
+
+func run(args []string) error {
+	if _, err := os.Stat(filepath.Join("cmd", "boundrun")); err != nil {
+		return errors.New("run this from the top of the checkout")
+	}
+	switch append(args, "")[0] {
+	case "demo":
+		return demo()
+	case "test":
+		return test(args[1:])
+	case "bench":
+		return bench(args[1:])
+	default:
+		return errors.New("want demo, test or bench")
+	}
+}
+
+// shown is a command whose output the user sees.
+func shown(program string, args ...string) *exec.Cmd {
+	command := exec.Command(program, args...)
+	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return command
+}
+
+// build makes bin/boundrun as a release does.
+func build() (string, error) {
+	path, err := filepath.Abs(filepath.Join("bin", "boundrun"))
+	if runtime.GOOS == "windows" {
+		path += ".exe"
+	}
+	command := shown("go", "build", "-trimpath", "-ldflags=-s -w", "-o", path, "./cmd/boundrun")
+	command.Env = append(os.Environ(), "CGO_ENABLED=0")
+	return path, errors.Join(err, command.Run())
+}

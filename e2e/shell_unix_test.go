@@ -1,0 +1,212 @@
+//go:build unix
+
+package e2e
+
+import (
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+
+	"boundrun/platform"
+	"boundrun/verdict"
+)
+
+func TestSignalsEndTheRunWithAReport(t *testing.T) {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
+		t.Run(signal.String(), func(t *testing.T) {
+			w := newWorld(t)
+			p := w.start(slices.Concat([]string{"actor"}, family, []string{"hang"})...).says("all started")
+			must(t, p.Process.Signal(signal))
+			w.awaitFreeLock()
+			w.wantNoSurvivors()
+			p.wait().ends(128+int(signal), verdict.Interrupted)
+		})
+	}
+}
+
+func TestSignalEndsAWait(t *testing.T) {
+	w := newWorld(t)
+	w.start("actor", "print=holding", "hang").says("holding")
+	p := w.start("actor", "mark").says("waiting for")
+	must(t, p.Process.Signal(syscall.SIGINT))
+	p.wait().ends(130, verdict.Interrupted)
+}
+
+func TestNoSurvivorsWhenTheWholeGroupIsKilled(t *testing.T) {
+	w := newWorld(t)
+	p := w.boundrun(slices.Concat([]string{"actor"}, family, []string{"hang"})...)
+	p.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	p.start().says("all started")
+	must(t, syscall.Kill(-p.Process.Pid, syscall.SIGKILL))
+	w.afterKill()
+	eventually(t, "the report", func() bool { return strings.Contains(w.read(p.reportFile), `"interrupted"`) })
+}
+
+func childOf(t *testing.T, pid int, program string) platform.Program {
+	t.Helper()
+	programs, err := platform.Programs()
+	must(t, err)
+	i := slices.IndexFunc(programs, func(p platform.Program) bool { return p.Parent == pid && strings.HasSuffix(p.Args[0], program) })
+	if i < 0 {
+		t.Fatalf("%d has no child %s", pid, program)
+	}
+	return programs[i]
+}
+
+// A shell that execs boundrun leaves it its earlier children, which are not the run's.
+func TestFrontSweepsForAKilledKeeperAndSparesItsOwnChildren(t *testing.T) {
+	w := newWorld(t)
+	script := `actor await=go write=spared=yes >/dev/null 2>&1 & exec "$@"`
+	p := w.command("sh", slices.Concat([]string{"-c", script, "sh", binary(t, "boundrun"), "actor"}, family, []string{"hang"})...)
+	p.start().says("all started")
+	must(t, platform.KillProgram(childOf(t, p.Process.Pid, "boundrun")))
+	p.wait().exits(125).says("keeper")
+	w.wantNoSurvivors()
+	w.write("go", "")
+	eventually(t, "the earlier child", func() bool { return w.exists("spared") })
+}
+
+func TestProcessThatKeepsHoppingIsCaught(t *testing.T) {
+	onlyOn(t, "linux")
+	w := newWorld(t)
+	const hopper = `use POSIX; $SIG{TERM} = "IGNORE"; my $end = time + 20;
+		while (time < $end) { exit if fork; setsid; open my $f, ">", "alive"; select undef, undef, undef, 0.001 }`
+	w.run(need(t, "perl"), "-e", hopper).passes()
+	must(t, os.Remove(w.path("alive")))
+	if time.Sleep(200 * time.Millisecond); w.exists("alive") {
+		t.Error("it is still hopping")
+	}
+}
+
+func TestSuspendStopsTheTreeAndTheClock(t *testing.T) {
+	w := newWorld(t)
+	p := w.start("--timeout", "3", "actor", "session=mark,await=go,write=woke=yes", "await-marks=1", "print=started", "await=woke").says("started")
+	must(t, p.Process.Signal(syscall.SIGTSTP))
+	eventually(t, "the tree to stop", func() bool {
+		state := w.command("ps", "-o", "state=", "-p", strconv.Itoa(w.survivors()[0].PID)).start().wait().stdout
+		return strings.HasPrefix(strings.TrimSpace(state), "T")
+	})
+	w.write("go", "")
+	if time.Sleep(3500 * time.Millisecond); w.exists("woke") {
+		t.Error("a process ran on")
+	}
+	must(t, p.Process.Signal(syscall.SIGCONT))
+	p.wait().passes()
+}
+
+func TestSuspendedWaiterHoldsUpNobody(t *testing.T) {
+	w := newWorld(t)
+	w.start("actor", "print=holding", "await=go").says("holding")
+	stopped := w.start("actor").says("waiting for")
+	must(t, stopped.Process.Signal(syscall.SIGTSTP))
+	eventually(t, "the waiter to step aside", func() bool { return len(w.status().Waiters) == 0 })
+	w.write("go", "")
+	w.run("actor").passes()
+	must(t, stopped.Process.Signal(syscall.SIGCONT))
+	stopped.wait().passes()
+}
+
+// To boundrun, a machine that sleeps is one on which it did not run for a while.
+func TestSleepDoesNotCount(t *testing.T) {
+	w := newWorld(t)
+	p := w.start("--timeout", "3", "actor", "print=started", "await=go", "sleep=200ms").says("started")
+	keeper := childOf(t, p.Process.Pid, "boundrun")
+	must(t, syscall.Kill(keeper.PID, syscall.SIGSTOP))
+	time.Sleep(4 * time.Second)
+	w.write("go", "")
+	must(t, syscall.Kill(keeper.PID, syscall.SIGCONT))
+	p.wait().passes()
+}
+
+func TestFullDiskNeverMakesAPass(t *testing.T) {
+	onlyOn(t, "linux")
+	w := newWorld(t)
+	full, err := os.OpenFile("/dev/full", os.O_WRONLY, 0)
+	must(t, err)
+	defer full.Close()
+	onFull := func(args ...string) result {
+		p := w.boundrun(args...)
+		p.Stdout = full
+		return p.start().wait()
+	}
+	onFull("actor", "print=lost").ends(125, verdict.Broken).says("output was lost")
+	onFull("actor", "flood=2", "error=boom").fails()
+	w.run("--report", "/dev/full", "actor").exits(125).says("/dev/full")
+
+	tiny := func(args ...string) result {
+		return w.withMounts(w.boundrun(args...), "mount -t tmpfs -o size=256k tmpfs '"+w.root+"/home'").start().wait()
+	}
+	tiny("--quiet", "actor", "flood=2").passes().says("log is incomplete")
+	tiny("--quiet", "actor", "flood=2", "error=boom").fails()
+	tiny("--quiet", "godot", "--headless", "--", "no-banner", "flood-log=2", "log=SCRIPT ERROR: lost").ends(125, verdict.Broken)
+}
+
+// onTerminal starts boundrun as a shell's foreground job, and gives what the terminal shows.
+func (w *world) onTerminal(args ...string) (p *process, keyboard *os.File) {
+	w.t.Helper()
+	p = w.boundrun(args...)
+	keyboard, terminal, err := pty.Open()
+	must(w.t, err)
+	w.t.Cleanup(func() { _ = keyboard.Close() })
+	defer terminal.Close()
+	p.Stdin, p.Stdout, p.Stderr = terminal, terminal, terminal
+	p.Env = append(p.Env, "TERM=xterm")
+	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	go func() { _, _ = io.Copy(p.stdout, keyboard) }()
+	return p.start(), keyboard
+}
+
+func (p *process) shows(text string) {
+	p.t.Helper()
+	eventually(p.t, "the terminal to show "+strconv.Quote(text), func() bool { return strings.Contains(p.stdout.String(), text) })
+}
+
+func TestTerminalInputAndCtrlC(t *testing.T) {
+	w := newWorld(t)
+	p, keyboard := w.onTerminal("sh", "-c", `read -r line; echo "heard $line"; exec actor mark hang`)
+	_, err := keyboard.WriteString("hello\n")
+	must(t, err)
+	p.shows("heard hello")
+	w.awaitMarks(1)
+	_, err = keyboard.WriteString("\x03")
+	must(t, err)
+	p.wait().ends(130, verdict.Interrupted)
+	w.wantNoSurvivors()
+}
+
+func TestTerminalGetsColourAndProgress(t *testing.T) {
+	w := newWorld(t)
+	p, _ := w.onTerminal("--quiet", "actor", "await=go")
+	p.shows("running for 2s")
+	waiter, _ := w.onTerminal("actor")
+	waiter.shows("waited 1s")
+	w.write("go", "")
+	p.shows("\r\x1b[Kboundrun: \x1b[1;32mPASSED\x1b[0m")
+
+	w.setenv("NO_COLOR", "1")
+	p, _ = w.onTerminal("actor")
+	p.shows("boundrun: PASSED")
+}
+
+func TestDebuggerIsLeftToAPersonAtATerminal(t *testing.T) {
+	w := newWorld(t)
+	p, _ := w.onTerminal("godot", "--headless", "-d", "--",
+		"print=Debugger Break, Reason: 'Breakpoint'", "print=*Frame 0 - res://a.gd:2 in function 'f'", "raw=debug> ", "sleep=1500ms")
+	p.wait().passes()
+}
+
+func TestCallersDescriptorsReachTheCommandAndTheLockDoesNot(t *testing.T) {
+	onlyOn(t, "linux")
+	w := newWorld(t)
+	r := w.command("sh", "-c", `"$0" sh -c 'echo three >&3; ls -l /proc/$$/fd' 3>third`, binary(t, "boundrun")).start().wait()
+	if r.exits(0).omits(".engine.lock", "run."); w.read("third") != "three\n" {
+		r.failf("descriptor 3 did not reach the command")
+	}
+}

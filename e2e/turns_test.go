@@ -1,0 +1,220 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"boundrun/gate"
+	"boundrun/verdict"
+)
+
+func (w *world) status() (status gate.Status) {
+	w.t.Helper()
+	must(w.t, json.Unmarshal([]byte(w.run("status", "--json").exits(0).stdout), &status))
+	return status
+}
+
+// hold starts a run that keeps its turn until release is called.
+func (w *world) hold(flags ...string) (p *process, release func()) {
+	w.t.Helper()
+	signal := filepath.Join(w.root, fmt.Sprint("release-", w.reports.Add(1)))
+	p = w.start(append(flags, "actor", "print=holding", "await="+signal)...).says("holding")
+	return p, func() {
+		w.t.Helper()
+		w.write(signal, "")
+		p.wait().passes()
+	}
+}
+
+func (w *world) wantBusy(flags ...string) result {
+	w.t.Helper()
+	return w.run(append(flags, "--wait", "0", "actor")...).ends(75, verdict.Busy)
+}
+
+func (w *world) wantFree(flags ...string) {
+	w.t.Helper()
+	w.run(append(flags, "--wait", "0", "actor")...).passes()
+}
+
+func TestOneRunPerProject(t *testing.T) {
+	w := newWorld(t)
+	holder, release := w.hold()
+	pid := fmt.Sprint("pid ", holder.Process.Pid)
+	w.wantBusy().says(pid, "--wait")
+	w.run("--wait", "0.3", "actor").ends(75, verdict.Busy)
+	w.in("../elsewhere").wantFree("--project", ".")
+
+	waiter := w.start("--timeout", "2", "actor", "print=my turn").says("waiting for " + pid)
+	eventually(t, "the wait to outlast the limit", func() bool { return *w.status().Waiters[0].AgeSeconds > 2.1 })
+	release()
+	if r := waiter.wait().passes(); r.report.WaitedSeconds < 2 || r.report.Seconds >= 2 {
+		t.Errorf("waited %gs and ran %gs", r.report.WaitedSeconds, r.report.Seconds)
+	}
+	if left, _ := os.ReadDir(w.project); len(left) != 2 {
+		t.Errorf("want only project.godot and .engine.lock; have %v", left)
+	}
+}
+
+func TestWaiterSpeaksAgainAfterThirtySeconds(t *testing.T) {
+	if testing.Short() {
+		t.Skip("takes 30 seconds")
+	}
+	w := newWorld(t)
+	holder, _ := w.hold()
+	w.start("actor").says(fmt.Sprintf("still waiting, after 30s, for pid %d", holder.Process.Pid))
+}
+
+func TestTurnsGoInOrderOfArrival(t *testing.T) {
+	w := newWorld(t)
+	holder, _ := w.hold()
+	var waiters []*process
+	for i := range 8 {
+		waiters = append(waiters, w.start("actor", fmt.Sprint("append=order=", i), fmt.Sprint("append=order=", i)).says("waiting for"))
+	}
+	must(t, waiters[3].Process.Kill())
+	eventually(t, "the killed waiter to leave", func() bool { return len(w.status().Waiters) == 7 })
+	must(t, holder.Process.Kill())
+	for _, waiter := range slices.Delete(waiters, 3, 4) {
+		waiter.wait().passes()
+	}
+	if order := strings.Join(strings.Fields(w.read("order")), ""); order != "00112244556677" {
+		t.Errorf("the order was %s", order)
+	}
+}
+
+func TestDeletingTheLockFilesLetsNobodyIn(t *testing.T) {
+	w := newWorld(t)
+	holder, release := w.hold()
+	files, _ := os.ReadDir(w.project)
+	for _, file := range files {
+		if strings.HasPrefix(file.Name(), ".engine.lock") {
+			_ = os.Remove(w.path(file.Name())) // Windows refuses
+		}
+	}
+	w.wantBusy().says(fmt.Sprint("pid ", holder.Process.Pid))
+	eventually(t, "the lock file to come back for other wrappers", func() bool { return w.exists(".engine.lock") })
+	release()
+	w.wantFree()
+}
+
+func TestOneLockByAnySpelling(t *testing.T) {
+	w := newWorld(t)
+	w.hold()
+	outside := w.in("../outside")
+	outside.wantBusy("--project", w.project+"/../"+filepath.Base(w.project)+"/.")
+	if exe == "" {
+		must(t, os.Symlink(w.project, outside.path("link")))
+		outside.wantBusy("--project", "link")
+	} else {
+		outside.wantBusy("--project", strings.ToUpper(w.project))
+	}
+}
+
+func TestOrderHoldsAcrossStateFolders(t *testing.T) {
+	w := newWorld(t)
+	holder, _ := w.hold()
+	sandbox := w.in(".")
+	for _, variable := range []string{"HOME", "LOCALAPPDATA"} {
+		sandbox.setenv(variable, w.in("../other home").project)
+	}
+	sandbox.wantBusy().says(fmt.Sprint("pid ", holder.Process.Pid))
+}
+
+func TestSharedRuns(t *testing.T) {
+	w := newWorld(t)
+	_, releaseFirst := w.hold("--shared")
+	_, releaseSecond := w.hold("--shared")
+	exclusive := w.start("actor", "append=order=exclusive").says("waiting for")
+	late := w.start("--shared", "actor", "append=order=shared").says("waiting for")
+	releaseSecond()
+	if w.exists("order") {
+		t.Error("a run went ahead beside a shared one")
+	}
+	releaseFirst()
+	exclusive.wait().passes()
+	if late.wait().passes(); w.read("order") != "exclusive\nshared\n" {
+		t.Errorf("the order was %q", w.read("order"))
+	}
+}
+
+func TestSlotsAndAlone(t *testing.T) {
+	w := newWorld(t)
+	a, b, c := w.in("../a"), w.in("../b"), w.in("../c")
+	_, releaseA := a.hold()
+	_, releaseB := b.hold("--slots", "2")
+	c.wantBusy("--slots", "2").says("a slot")
+	c.wantFree("--slots", "3")
+	c.wantFree()
+	third := c.start("--slots", "2", "actor").says("waiting for a slot")
+	releaseA()
+	third.wait().passes()
+
+	c.wantBusy("--alone")
+	releaseB()
+	_, release := c.hold("--alone")
+	a.wantBusy()
+	release()
+	a.wantFree()
+}
+
+// nested is the step by which a stand-in runs boundrun.
+func nested(t *testing.T, args ...string) string {
+	t.Helper()
+	return "run=" + binary(t, "boundrun") + "," + strings.Join(args, ",")
+}
+
+func TestNestedRunInheritsProjectAndSlot(t *testing.T) {
+	w := newWorld(t)
+	other := filepath.Dir(w.write("../other/project.godot", ""))
+	back := strings.ReplaceAll(nested(t, "--wait", "0", "--project", w.project, "actor", "print=innermost"), ",", ";")
+	r := w.run("--alone", "actor",
+		nested(t, "--wait", "0", "actor", "print=same project"),
+		nested(t, "--wait", "0", "--slots", "1", "--project", other, "actor", back))
+	r.passes().says("same project", "innermost").omits("BUSY", "exited with 1")
+}
+
+func TestNestedRunStaysInsideItsParentsLimits(t *testing.T) {
+	w := newWorld(t)
+	w.run("--timeout", "3", "actor", nested(t, "--timeout", "0", "actor", "mark", "hang")).ends(124, verdict.Timeout)
+	w.run("--max-memory", "150MB", "actor", nested(t, "--max-memory", "0", "actor", "mark", "hog=200", "hang")).ends(123, verdict.OutOfMemory)
+	w.wantNoSurvivors()
+}
+
+func TestNestedRunGivesUpBeforeItsParentDoes(t *testing.T) {
+	w := newWorld(t)
+	other := w.in("../other")
+	other.hold("--project", ".")
+	w.run("--timeout", "8", "actor", nested(t, "--project", other.project, "actor")).says("it exited with 75")
+}
+
+func TestEndedRunLeavesNothingToInherit(t *testing.T) {
+	w := newWorld(t)
+	stale := strings.TrimSpace(w.run("actor", "env=BOUNDRUN_PARENT").passes().stdout)
+	w.hold()
+	w.env = append(slices.Clip(w.env), stale)
+	w.wantBusy()
+}
+
+func TestStatus(t *testing.T) {
+	w := newWorld(t)
+	w.run("status").exits(0).says("nothing is running")
+	holder, _ := w.hold("--timeout", "100")
+	waiter := w.start("actor", "print=\x1b[2J").says("waiting for")
+	editor := w.in("..").command(filepath.Join(w.bin, "godot"+exe), "-e", "--path", w.project, "--", "print=open", "hang").start().says("open")
+	eventually(t, "the holder's memory", func() bool { return w.status().Holders[0].MemoryBytes > 0 })
+
+	status := w.status()
+	held := status.Holders[0]
+	if held.PID != holder.Process.Pid || held.Command[0] != "actor" || *held.SecondsLeft > 100 || *held.SecondsLeft < 20 || held.Project != w.project {
+		t.Errorf("holder: %+v", held)
+	}
+	if len(status.Waiters) != 1 || status.Waiters[0].PID != waiter.Process.Pid || len(status.Editors) != 1 || status.Editors[0].PID != editor.Process.Pid {
+		t.Errorf("status: %+v", status)
+	}
+	w.in("..").run("status").exits(0).says("holding", "waiting", fmt.Sprint(holder.Process.Pid)).omits("\x1b")
+}

@@ -1,0 +1,98 @@
+package limits
+
+import (
+	"testing"
+	"time"
+)
+
+func TestSizes(t *testing.T) {
+	for text, want := range map[string]Size{"512MB": 512 * MB, "1.5g": 1536 * MB, " 2 GiB ": 2 * GB, "0": 0, "1048576": MB, "64k": 64 * KB} {
+		if have, err := ParseSize(text); have != want || err != nil {
+			t.Errorf("%q: %v, %v", text, have, err)
+		}
+	}
+	for _, text := range []string{"", "512", "-1GB", "1,5GB", "1e3MB", "NaN", "GB", "1.2.3MB", "9999999999TB"} {
+		if have, err := ParseSize(text); err == nil {
+			t.Errorf("%q was read as %v", text, have)
+		}
+	}
+}
+
+func TestDurations(t *testing.T) {
+	for text, want := range map[string]time.Duration{"90": 90 * time.Second, "0.5": time.Second / 2, "5m": 5 * time.Minute, "1m 30s": 90 * time.Second, "0": 0} {
+		have, err := ParseDuration(text)
+		if again, _ := ParseDuration(FormatDuration(have)); have != want || again != want || err != nil {
+			t.Errorf("%q: %v, %v", text, have, err)
+		}
+	}
+	for _, text := range []string{"", "-1", "-1s", "1:30", "1 30", "5 minutes", "99999999999999"} {
+		if have, err := ParseDuration(text); err == nil {
+			t.Errorf("%q was read as %v", text, have)
+		}
+	}
+}
+
+func TestDefaultFloorsAreCappedExceptOnMacOS(t *testing.T) {
+	explicit, _ := ParseFloor("25%")
+	for _, c := range []struct {
+		floor       Floor
+		total, want Size
+	}{
+		{Defaults("linux").MinFree, 100 * GB, GB}, {Defaults("windows").MinFreeStart, 100 * GB, 2 * GB},
+		{Defaults("linux").MinFree, 1000 * MB, 150 * MB}, {Defaults("darwin").MinFreeStart, 100 * GB, 35 * GB}, {explicit, 100 * GB, 25 * GB},
+	} {
+		if have := c.floor.On(c.total); have != c.want {
+			t.Errorf("%v of %v is %v, want %v", c.floor, c.total, have, c.want)
+		}
+	}
+}
+
+func TestLooksComeFasterAsHeadroomShrinks(t *testing.T) {
+	bounds, roomy := Defaults("linux"), System{Total: 32 * GB, Free: 20 * GB}
+	far, near := bounds.NextLook(0, roomy), bounds.NextLook(3*GB-100*MB, roomy)
+	if tight := bounds.NextLook(0, System{Total: 32 * GB, Free: GB / 2}); far != longestLook || near > 25*time.Millisecond || tight != shortestLook {
+		t.Errorf("looks after %v, %v and %v", far, near, tight)
+	}
+}
+
+func TestClockSkipsPausesAndSleep(t *testing.T) {
+	now := time.Unix(0, 0)
+	clock := StartClock(now)
+	after := func(d time.Duration) time.Time { now = now.Add(d); return now }
+	clock.SetPaused(after(time.Second), true)
+	clock.SetPaused(after(time.Second), false)
+	if have := clock.Read(after(time.Hour)); have != time.Second+longestLook {
+		t.Errorf("the clock reads %v", have)
+	}
+}
+
+func TestSmallerRunsYieldButNotForEver(t *testing.T) {
+	larger, none := Rivals{Any: true, Largest: "other"}, Rivals{}
+	var alone, yielding, ignored Shortage
+	if !alone.MustStop(0, none) {
+		t.Error("a lone run did not stop")
+	}
+	if yielding.MustStop(0, larger) || yielding.MustStop(settleFor/2, none) || !yielding.MustStop(settleFor, none) {
+		t.Error("a smaller run must wait for memory to settle, and then stop")
+	}
+	if ignored.MustStop(0, larger) || !ignored.MustStop(yieldFor, larger) {
+		t.Error("a run must not yield for ever")
+	}
+}
+
+func TestStarvedProcessIsNotIdle(t *testing.T) {
+	for _, c := range []struct {
+		share    float64
+		runnable bool
+		idle     bool
+	}{{0.01, false, true}, {0.9, false, false}, {0.01, true, false}} {
+		var idleness Idleness
+		var idleFor time.Duration
+		for now := time.Duration(0); now <= time.Second; now += 50 * time.Millisecond {
+			idleFor = idleness.Observe(now, time.Duration(c.share*float64(now)), c.runnable)
+		}
+		if (idleFor > time.Second/2) != c.idle {
+			t.Errorf("%+v: idle for %v", c, idleFor)
+		}
+	}
+}
