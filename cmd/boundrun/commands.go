@@ -53,7 +53,7 @@ func (a *app) dispatch(ctx context.Context, args []string) int {
 		return err
 	})
 	root.AddCommand(a.checkCommand(request), a.importCommand(request), a.verifyCommand(request),
-		a.statusCommand(), a.doctorCommand(request))
+		a.statusCommand(), a.doctorCommand(request), a.initCommand(), hookCommand())
 	root.SetArgs(args)
 	if err := root.ExecuteContext(ctx); err != nil {
 		a.console.say(err.Error())
