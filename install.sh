@@ -235,6 +235,7 @@ source_version() {
 # stage tries the programs beside their final place: /tmp may forbid running, and only a rename within one disk is atomic.
 stage() {
 	{ mkdir -p "$bin" && staged=$(mktemp -d "$bin/.boundrun-install.XXXXXX"); } || fail "cannot write in $bin; choose another --prefix"
+	bin=$(cd "$bin" && pwd)
 	for program in boundrun-guard boundrun; do
 		[ ! -d "$bin/$program" ] || fail "$bin/$program is a folder; move it away"
 		{ cp "$work/new/$program" "$staged/" && chmod 755 "$staged/$program"; } || fail "cannot write in $bin"
@@ -279,8 +280,8 @@ advise_on_path() {
 
 # guard_service gives the file of a service that the user has registered for this folder's guard.
 guard_service() {
-	grep -lsF -- "$bin/boundrun-guard" "${HOME-}/.config/systemd/user/boundrun-guard.service" \
-		"${HOME-}/Library/LaunchAgents/boundrun-guard.plist" || true
+	grep -lsF -e "$bin/boundrun-guard" -e "$(cd "$bin" && pwd -P)/boundrun-guard" \
+		"${HOME-}/.config/systemd/user/boundrun-guard.service" "${HOME-}/Library/LaunchAgents/boundrun-guard.plist" || true
 }
 
 install_programs() {

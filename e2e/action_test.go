@@ -17,10 +17,10 @@ type actionStep struct {
 }
 
 // readAction goes by indentation, which is all the YAML that action.yml uses.
-func readAction(t testing.TB) (defaults map[string]string, steps []actionStep) {
-	t.Helper()
+func readAction(tb testing.TB) (defaults map[string]string, steps []actionStep) {
+	tb.Helper()
 	text, err := os.ReadFile(filepath.Join(repository, "action.yml"))
-	must(t, err)
+	must(tb, err)
 	defaults = map[string]string{}
 	for _, input := range regexp.MustCompile(`(?m)^  (\S+):\n    description: .*\n    default: "(.*)"$`).FindAllStringSubmatch(string(text), -1) {
 		defaults[input[1]] = input[2]
@@ -51,7 +51,7 @@ type actionJob struct {
 	used               []string // other actions, which are not run
 }
 
-func withEachRunner(t *testing.T, test func(*testing.T, *actionJob)) {
+func withEachRunner(t *testing.T, test func(*actionJob)) {
 	t.Helper()
 	t.Parallel()
 	for _, system := range []string{"Linux", "Windows"} {
@@ -72,7 +72,7 @@ func withEachRunner(t *testing.T, test func(*testing.T, *actionJob)) {
 			job.setenv("GITHUB_PATH", job.write("../path", ""))
 			job.setenv("GITHUB_OUTPUT", job.write("../output", ""))
 			job.setenv("RUNNER_TEMP", job.in("../runner temp").project)
-			test(t, job)
+			test(job)
 		})
 	}
 }
@@ -152,7 +152,7 @@ run = ["godot", "--headless", "--", "write=plain=ran"]
 `
 
 func TestActionFailsWithAnnotationsAndReports(t *testing.T) {
-	withEachRunner(t, func(_ *testing.T, j *actionJob) {
+	withEachRunner(t, func(j *actionJob) {
 		j.write("the game/project.godot", j.read("project.godot"))
 		j.write("the game/boundrun.toml", actionGates)
 		j.useAction(map[string]string{
@@ -167,7 +167,7 @@ func TestActionFailsWithAnnotationsAndReports(t *testing.T) {
 }
 
 func TestActionRunsTheNamedGatesOnTheNamedEngine(t *testing.T) {
-	withEachRunner(t, func(_ *testing.T, j *actionJob) {
+	withEachRunner(t, func(j *actionJob) {
 		j.write("boundrun.toml", actionGates)
 		j.write("my engine/"+stepsFile, "write=engine=named")
 		j.useAction(map[string]string{
@@ -181,29 +181,29 @@ func TestActionRunsTheNamedGatesOnTheNamedEngine(t *testing.T) {
 }
 
 func TestActionKeepsBoundrunsExitCode(t *testing.T) {
-	withEachRunner(t, func(_ *testing.T, j *actionJob) {
+	withEachRunner(t, func(j *actionJob) {
 		j.useAction(map[string]string{"from": j.release("release", nil)}).exits(125).says("no boundrun.toml")
 		j.wantFile("../output", "exit-code=125\n")
 	})
 }
 
 func TestActionStopsWhenTheInstallFails(t *testing.T) {
-	withEachRunner(t, func(t *testing.T, j *actionJob) {
+	withEachRunner(t, func(j *actionJob) {
 		j.useAction(map[string]string{"from": "nothing"}).exits(1).says("does not exist")
 		if written := j.read("../path") + j.read("../output"); written != "" || j.used != nil {
-			t.Fatalf("the action wrote %q and used %q", written, j.used)
+			j.t.Fatalf("the action wrote %q and used %q", written, j.used)
 		}
 	})
 }
 
 func TestActionBuildsItsOwnSourceAndCanStopThere(t *testing.T) {
-	withEachRunner(t, func(t *testing.T, j *actionJob) {
-		j.lendGoCaches(t)
+	withEachRunner(t, func(j *actionJob) {
+		j.lendGoCaches()
 		j.actionPath = j.tinySource("actions/v1.4.0").project // a runner unpacks it without .git, in a folder named after the ref
 		j.useAction(map[string]string{"install-only": "true"}).exits(0).omits("first on PATH")
 		j.command(filepath.Join(strings.TrimSpace(j.read("../path")), "boundrun"+exe)).start().wait().says("boundrun dev+v1.4.0")
 		if len(j.used) != 1 || !strings.HasPrefix(j.used[0], "actions/setup-go@") || j.read("../output") != "" {
-			t.Fatalf("the action used %q and wrote %q; want only Go to be set up", j.used, j.read("../output"))
+			j.t.Fatalf("the action used %q and wrote %q; want only Go to be set up", j.used, j.read("../output"))
 		}
 	})
 }

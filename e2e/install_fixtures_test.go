@@ -29,14 +29,14 @@ type installation struct {
 	prefix   string
 }
 
-func withEachInstaller(t *testing.T, test func(*testing.T, *installation)) {
+func withEachInstaller(t *testing.T, test func(*installation)) {
 	t.Helper()
 	t.Parallel()
 	for _, shell := range []string{"sh", "pwsh", "powershell"} {
 		if shell == "powershell" && runtime.GOOS != "windows" {
 			continue
 		}
-		t.Run(shell, func(t *testing.T) { test(t, newInstallation(t, shell)) })
+		t.Run(shell, func(t *testing.T) { test(newInstallation(t, shell)) })
 	}
 }
 
@@ -226,11 +226,11 @@ func fileURLOf(path string) string {
 }
 
 // lendGoCaches keeps builds quick and off the network, though the world has a home folder of its own.
-func (w *world) lendGoCaches(t *testing.T) {
-	t.Helper()
-	need(t, "git")
-	output, err := exec.Command(need(t, "go"), "env", "GOCACHE", "GOMODCACHE", "GOROOT").Output()
-	must(t, err)
+func (w *world) lendGoCaches() {
+	w.t.Helper()
+	need(w.t, "git")
+	output, err := exec.Command(need(w.t, "go"), "env", "GOCACHE", "GOMODCACHE", "GOROOT").Output()
+	must(w.t, err)
 	values := strings.Split(strings.TrimSpace(string(output)), "\n")
 	w.setenv("GOCACHE", values[0])
 	w.setenv("GOMODCACHE", values[1])

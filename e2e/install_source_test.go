@@ -6,8 +6,8 @@ import (
 )
 
 func TestInstallBuildsBoundrunFromAGitURL(t *testing.T) {
-	withEachInstaller(t, func(t *testing.T, i *installation) {
-		i.lendGoCaches(t)
+	withEachInstaller(t, func(i *installation) {
+		i.lendGoCaches()
 		source := i.realSource("my source")
 		source.commitSource()
 		source.gitInSource("tag", "v1.2.3")
@@ -19,8 +19,8 @@ func TestInstallBuildsBoundrunFromAGitURL(t *testing.T) {
 }
 
 func TestInstallBuildsTheRefThatIsNamed(t *testing.T) {
-	withEachInstaller(t, func(t *testing.T, i *installation) {
-		i.lendGoCaches(t)
+	withEachInstaller(t, func(i *installation) {
+		i.lendGoCaches()
 		source := i.tinySource("source")
 		untagged := source.commitSource()
 		source.commitSource()
@@ -38,8 +38,8 @@ func TestInstallBuildsTheRefThatIsNamed(t *testing.T) {
 }
 
 func TestInstallTellsAGitServerFromARelease(t *testing.T) {
-	withEachInstaller(t, func(t *testing.T, i *installation) {
-		i.lendGoCaches(t)
+	withEachInstaller(t, func(i *installation) {
+		i.lendGoCaches()
 		source := i.tinySource("source")
 		commit := source.commitSource()
 		source.gitInSource("clone", "--quiet", "--bare", ".", "../served")
@@ -50,8 +50,8 @@ func TestInstallTellsAGitServerFromARelease(t *testing.T) {
 }
 
 func TestInstallBuildsTheCheckoutThatItSitsIn(t *testing.T) {
-	withEachInstaller(t, func(t *testing.T, i *installation) {
-		i.lendGoCaches(t)
+	withEachInstaller(t, func(i *installation) {
+		i.lendGoCaches()
 		source := i.tinySource("my checkout [3]")
 		commit := source.commitSource()
 		source.write("go.mod", source.read("go.mod")+"// changed\n")

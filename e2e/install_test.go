@@ -20,12 +20,12 @@ func TestInstallFromARelease(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withEachInstaller(t, func(t *testing.T, i *installation) {
+			withEachInstaller(t, func(i *installation) {
 				i.install(source(i)).exits(0).says("installed boundrun ")
 				i.wantOnly(releasedPrograms...)
 				i.wantWorking()
 				if i.exists("../home/.config/systemd") || i.exists("../home/Library/LaunchAgents") {
-					t.Fatal("a service was registered")
+					i.t.Fatal("a service was registered")
 				}
 			})
 		})
@@ -66,7 +66,7 @@ func TestInstallThatFailsLeavesTheOldProgramsWorking(t *testing.T) {
 		"another folder":      {func(*installation) string { return "." }, "holds neither"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			withEachInstaller(t, func(_ *testing.T, i *installation) {
+			withEachInstaller(t, func(i *installation) {
 				wantUntouched := i.preinstall()
 				i.install(c.source(i)).exits(1).says(c.complaint).omits("secret")
 				wantUntouched()
@@ -76,8 +76,8 @@ func TestInstallThatFailsLeavesTheOldProgramsWorking(t *testing.T) {
 }
 
 func TestInstallUpgradesDuringARun(t *testing.T) {
-	withEachInstaller(t, func(t *testing.T, i *installation) {
-		i.lendGoCaches(t)
+	withEachInstaller(t, func(i *installation) {
+		i.lendGoCaches()
 		i.preinstall()
 		run := i.command(i.installed("boundrun"), "godot", "--headless", "--", "mark", "print=started", "await=go on", "error=late").start().says("started")
 
@@ -94,7 +94,7 @@ func TestInstallUpgradesDuringARun(t *testing.T) {
 }
 
 func TestUninstallRemovesOnlyWhatWasInstalled(t *testing.T) {
-	withEachInstaller(t, func(_ *testing.T, i *installation) {
+	withEachInstaller(t, func(i *installation) {
 		i.write(i.installed("boundrun-notes"), "mine")
 		i.write(i.installed("godot"), "mine")
 		i.install(i.release("release", nil)).exits(0)
@@ -106,7 +106,7 @@ func TestUninstallRemovesOnlyWhatWasInstalled(t *testing.T) {
 
 func TestUninstallWaitsForTheGuardsServiceToGo(t *testing.T) {
 	onlyOn(t, "unix")
-	withEachInstaller(t, func(_ *testing.T, i *installation) {
+	withEachInstaller(t, func(i *installation) {
 		const unit = "../home/.config/systemd/user/boundrun-guard.service"
 		wantUntouched := i.preinstall()
 		i.write(unit, `ExecStart="`+i.installed("boundrun-guard")+`" "run"`)
@@ -120,7 +120,7 @@ func TestUninstallWaitsForTheGuardsServiceToGo(t *testing.T) {
 }
 
 func TestInstallSaysHowToReachBoundrun(t *testing.T) {
-	withEachInstaller(t, func(t *testing.T, i *installation) {
+	withEachInstaller(t, func(i *installation) {
 		release := i.release("release", nil)
 		i.standIn(filepath.Join(i.bin, "boundrun"+exe))
 		if exe != "" {
@@ -132,14 +132,14 @@ func TestInstallSaysHowToReachBoundrun(t *testing.T) {
 		i.script = i.write("advised"+filepath.Ext(i.script), advised)
 		i.installer().exits(0).says("boundrun ")
 		if i.exists("../home/.profile") {
-			t.Fatal("a profile was written")
+			i.t.Fatal("a profile was written")
 		}
 	})
 }
 
 func TestInstallDefaultsToTheHomeFolderAndTheReleaseBesideIt(t *testing.T) {
 	onlyOn(t, "unix") // on Windows it would change the real user's PATH
-	withEachInstaller(t, func(_ *testing.T, i *installation) {
+	withEachInstaller(t, func(i *installation) {
 		i.prefix = filepath.Join(i.root, "home", ".local")
 		i.setenv("PATH", filepath.Join(i.prefix, "bin")+":"+i.bin+":"+os.Getenv("PATH"))
 		i.script = i.write(filepath.Join(i.release("release", nil), filepath.Base(i.script)), i.read(i.script))
@@ -149,7 +149,7 @@ func TestInstallDefaultsToTheHomeFolderAndTheReleaseBesideIt(t *testing.T) {
 }
 
 func TestInstallRefusesWrongUsage(t *testing.T) {
-	withEachInstaller(t, func(_ *testing.T, i *installation) {
+	withEachInstaller(t, func(i *installation) {
 		i.installer("--prefix", i.prefix, "--frm=x").exits(1).says("frm")
 		i.installer("--prefix", i.prefix, "--from").exits(1).omits("building")
 		i.wantOnly()
