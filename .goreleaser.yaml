@@ -41,5 +41,9 @@ changelog:
   sort: asc
 
 release:
+  # From the workflow's environment and not from git, so that `goreleaser check` needs no remote.
+  github:
+    owner: '{{ envOrDefault "GITHUB_REPOSITORY_OWNER" "" }}'
+    name: '{{ base (envOrDefault "GITHUB_REPOSITORY" "boundrun") }}'
   prerelease: auto
   extra_files: *installers
