@@ -58,11 +58,12 @@ func openDocument(root, name string) (*document, error) {
 
 func checkEditable(root, path string) error {
 	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
 		return errors.New("it is a link to a file that does not exist")
-	} else if err != nil {
+	case err != nil:
 		return textfile.Reason(err)
-	} else if !info.Mode().IsRegular() {
+	case !info.Mode().IsRegular():
 		return errors.New("it is not a regular file")
 	}
 	// Shared notes and settings may lie anywhere, but a cloned link must not get ~/.bashrc written to.

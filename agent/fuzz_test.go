@@ -42,7 +42,7 @@ func FuzzCorrect(f *testing.F) {
 
 // FuzzRegister sees that settings keep every byte, stay readable, and get the hook once.
 func FuzzRegister(f *testing.F) {
-	for _, text := range []string{"", "// c", `{"a":1,}`, "{\r\n\t\"hooks\": {/* c */} // d\r\n}", `{"hooks":{"PreToolUse":[{"hooks":[]},],"beforeShellExecution":[]}}`} {
+	for _, text := range []string{"", "// c", `{"a":1,}`, `{"hooks":{,}}`, "{\r\n\t\"hooks\": {/* c */} // d\r\n}", `{"hooks":{"PreToolUse":[{"hooks":[]},],"beforeShellExecution":[]}}`} {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -65,13 +65,14 @@ func Init(dir, project string, hooks []string) ([]Change, error) {
 func (s site) writeConfig() Change {
 	change := Change{Path: filepath.Join(s.root, gate.ConfigFile), Action: Unchanged}
 	existing, err := gate.FindConfig(s.project)
-	if err != nil {
+	switch {
+	case err != nil:
 		change.Err = err
 		return change
-	} else if existing.Path != "" {
+	case existing.Path != "":
 		change.Path = existing.Path
 		return change
-	} else if exists(change.Path) { // the project is a repository of its own within root
+	case exists(change.Path): // the project is a repository of its own within root
 		return change
 	}
 	project, err := godot.OpenProject(s.project)

@@ -46,6 +46,14 @@ func Names() []string {
 
 // register gives the text of the agent's settings with the hook in it.
 func (p product) register(text string) (string, error) {
+	text, err := p.insertEntry(text)
+	if err == nil {
+		_, err = parseJSON(text) // a stray comma, as in [,], shows only once a value follows it
+	}
+	return text, err
+}
+
+func (p product) insertEntry(text string) (string, error) {
 	settings, err := parseJSON(text)
 	if err == nil && p.versioned && !settings.root().Get("version").Exists() {
 		settings, err = parseJSON(settings.add(settings.root(), "version", "1"))
