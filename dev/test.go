@@ -43,7 +43,7 @@ func summarise(events io.Reader) {
 		}
 		key := event.Package + " " + event.Test
 		switch {
-		case event.Test == "" && event.Output != "PASS\n":
+		case event.Test == "" && strings.TrimSpace(event.Output) != "PASS":
 			fmt.Print(event.Output)
 		case event.Action == "output" && !strings.HasPrefix(event.Output, "=== "):
 			output[key] = append(output[key], event.Output)

@@ -21,10 +21,10 @@ func (r result) engineArgs() []string {
 	return strings.Split(line, " | ")
 }
 
-func (r result) engineOption(name string) string {
+func (r result) engineLogFile() string {
 	r.t.Helper()
 	args := r.engineArgs()
-	if at := slices.Index(args, name); at >= 0 {
+	if at := slices.Index(args, "--log-file"); at >= 0 {
 		return args[at+1]
 	}
 	return ""
@@ -36,7 +36,7 @@ func TestCleanRunPassesItsStreamsThrough(t *testing.T) {
 	if want := "Godot Engine v4.5.stable.official - https://godotengine.org\nto stdout\nno end"; r.stdout != want {
 		r.failf("want stdout %q", want)
 	}
-	lines := strings.Split(strings.TrimSuffix(r.stderr, "\n"), "\n")
+	lines := strings.FieldsFunc(r.stderr, func(r rune) bool { return r == '\n' })
 	if len(lines) != 2 || lines[0] != "to stderr" || !strings.HasPrefix(lines[1], "boundrun: PASSED in ") {
 		r.failf("want stderr to be the command's line and the verdict")
 	}
@@ -90,7 +90,7 @@ func TestEngineBehindPrefixes(t *testing.T) {
 		{"flatpak", "run", "org.godotengine.Godot"},
 	} {
 		r := w.run(append(prefix, "--headless", "--", "args")...).passes()
-		if r.engineArgs()[0] != "--audio-driver" || r.engineOption("--log-file") == "" {
+		if r.engineArgs()[0] != "--audio-driver" || r.engineLogFile() == "" {
 			t.Errorf("behind %q the engine got %q", prefix, r.engineArgs())
 		}
 	}
@@ -205,7 +205,7 @@ func TestEditorOutlivesAKilledBoundrun(t *testing.T) {
 	p := w.boundrun("--watch", "godot", "-e", "--", "mark", "await=go", "write=saved=work")
 	p.Stdout, p.Stderr = nil, nil
 	p.start()
-	w.awaitMarks(1)
+	w.awaitMark()
 	must(t, p.Process.Kill())
 	p.wait()
 	w.write("go", "")

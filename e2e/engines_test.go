@@ -15,17 +15,17 @@ import (
 )
 
 // onRealEngines runs a test on Godot 3 and on Godot 4, each in a copy of the example game.
-func onRealEngines(t *testing.T, test func(t *testing.T, w *world, major int)) {
+func onRealEngines(t *testing.T, test func(w *world, major int)) {
 	t.Helper()
 	t.Parallel()
 	t.Run("godot3", func(t *testing.T) {
-		test(t, exampleWorld(t, need(t, "godot3-server")), 3)
+		test(exampleWorld(t, need(t, "godot3-server")), 3)
 	})
 	t.Run("godot4", func(t *testing.T) {
 		if os.Getenv("GODOT4") == "" {
 			t.Skip("GODOT4 names no engine")
 		}
-		test(t, exampleWorld(t, os.Getenv("GODOT4")), 4)
+		test(exampleWorld(t, os.Getenv("GODOT4")), 4)
 	})
 }
 
@@ -48,7 +48,7 @@ func (w *world) script(body string, flags ...string) result {
 }
 
 func TestRealEngineRuns(t *testing.T) {
-	onRealEngines(t, func(t *testing.T, w *world, _ int) {
+	onRealEngines(t, func(w *world, _ int) {
 		example := func(script string, flags ...string) result {
 			return w.in("..").run(append(flags, "godot", "--headless", "--audio-driver", "PulseAudio", "--path", w.project, "-s", "res://tests/"+script)...)
 		}
@@ -74,7 +74,7 @@ func TestRealEngineRuns(t *testing.T) {
 }
 
 func TestRealEngineLeavesNoChild(t *testing.T) {
-	onRealEngines(t, func(t *testing.T, w *world, major int) {
+	onRealEngines(t, func(w *world, major int) {
 		start := `OS.create_process("actor", ["mark", "hang"])`
 		if major == 3 {
 			start = `OS.execute("actor", ["mark", "hang"], false)`
@@ -85,7 +85,7 @@ func TestRealEngineLeavesNoChild(t *testing.T) {
 }
 
 func TestRealEngineInASandbox(t *testing.T) {
-	onRealEngines(t, func(t *testing.T, w *world, _ int) {
+	onRealEngines(t, func(w *world, _ int) {
 		blocked := filepath.Join(w.write("../blocked", ""), "home")
 		for _, variable := range []string{"HOME", "APPDATA", "LOCALAPPDATA"} {
 			w.setenv(variable, blocked)
@@ -96,7 +96,7 @@ func TestRealEngineInASandbox(t *testing.T) {
 }
 
 func TestRealEngineVerifiesTheExample(t *testing.T) {
-	onRealEngines(t, func(t *testing.T, w *world, major int) {
+	onRealEngines(t, func(w *world, major int) {
 		gates := []string{"scripts", "data", "tests", "boot", "smoke", "enet"}
 		settings := w.read("project.godot")
 		r := w.in("tests").run(append([]string{"verify", "--junit", "../junit.xml"}, gates...)...).passes().says("6 of 6 gates passed")
@@ -105,31 +105,34 @@ func TestRealEngineVerifiesTheExample(t *testing.T) {
 		smoke.SHA256, smoke.Bytes = fmt.Sprintf("%x", sha256.Sum256([]byte(source))), int64(len(source))
 		compiled := slices.IndexFunc(r.report.Scripts, func(f verdict.File) bool { return f.Path == "res://tests/hang.gd" && f.Use == verdict.Compiled })
 		if !slices.Contains(r.report.Scripts, smoke) || compiled < 0 || !strings.HasPrefix(r.report.EngineVersion, fmt.Sprint(major)) {
-			t.Errorf("evidence: %+v", r.report)
+			w.t.Errorf("evidence: %+v", r.report)
 		}
 		if !strings.Contains(w.read("junit.xml"), smoke.SHA256) || w.read("project.godot") != settings {
-			t.Error("want the sums in the JUnit file, and project.godot unchanged")
+			w.t.Error("want the sums in the JUnit file, and project.godot unchanged")
 		}
 		if saves, _ := filepath.Glob(filepath.Join(w.root, "home/.local/share/godot/app_userdata/*/logs")); len(saves) > 0 {
-			t.Errorf("a gate used the real user://: %q", saves)
+			w.t.Errorf("a gate used the real user://: %q", saves)
 		}
-		t.Run("screenshots", func(t *testing.T) {
-			onlyOn(t, "linux")
-			if need(t, "Xvfb"); major == 3 {
-				w.setenv("GODOT_BIN", need(t, "godot3"))
-			}
-			w.t = t
-			if produced := w.run("verify", "screenshots").passes().report.Produced; len(produced) != 2 {
-				t.Errorf("produced: %+v", produced)
-			}
-			w.write("main.gd", "extends Node2D\nfunc buy(_price):\n\tpass\n")
-			w.run("verify", "screenshots").fails().says("one flat colour")
-		})
+	})
+}
+
+func TestRealEngineTakesScreenshots(t *testing.T) {
+	onlyOn(t, "linux")
+	need(t, "Xvfb")
+	onRealEngines(t, func(w *world, major int) {
+		if major == 3 {
+			w.setenv("GODOT_BIN", need(w.t, "godot3"))
+		}
+		if produced := w.run("verify", "screenshots").passes().report.Produced; len(produced) != 2 {
+			w.t.Errorf("produced: %+v", produced)
+		}
+		w.write("main.gd", "extends Node2D\nfunc buy(_price):\n\tpass\n")
+		w.run("verify", "screenshots").fails().says("one flat colour")
 	})
 }
 
 func TestRealEngineChecks(t *testing.T) {
-	onRealEngines(t, func(t *testing.T, w *world, _ int) {
+	onRealEngines(t, func(w *world, _ int) {
 		const broken = "extends Node\nfunc f():\n\tvar x = = 1\n"
 		for _, path := range []string{"addons/x/a.gd", "script_templates/a.gd", "ignored/a.gd", "nested/a.gd", "old/a.gd", ".hidden/a.gd"} {
 			w.write(path, broken)
@@ -143,7 +146,7 @@ func TestRealEngineChecks(t *testing.T) {
 		w.write("a_user.gd", "extends Node\nfunc f():\n\tvar i := Inventory.new()\n\treturn i\n")
 		r := w.run("check").passes().says("1 C# script", "checked 12 scripts and 2 scenes")
 		if log := w.read(r.report.Log); strings.Contains(log, "BOOTED") || strings.Contains(log, "READY") || len(r.report.Skipped) != 7 {
-			t.Errorf("skipped %+v, and logged\n%s", r.report.Skipped, log)
+			w.t.Errorf("skipped %+v, and logged\n%s", r.report.Skipped, log)
 		}
 		w.run("check", "addons").fails().blames("res://addons/x/a.gd:3")
 		w.run("check", "res://old/a.gd").fails().blames("res://old/a.gd:3")
@@ -165,9 +168,9 @@ func TestRealEngineChecks(t *testing.T) {
 }
 
 func TestRealEngineImports(t *testing.T) {
-	onRealEngines(t, func(t *testing.T, w *world, major int) {
-		imports := func() { t.Helper(); w.run("import").passes().says("imported") }
-		skips := func() { t.Helper(); w.run("import").passes().says("nothing new") }
+	onRealEngines(t, func(w *world, major int) {
+		imports := func() { w.t.Helper(); w.run("import").passes().says("imported") }
+		skips := func() { w.t.Helper(); w.run("import").passes().says("nothing new") }
 		w.write("project.godot", "; mine\n"+w.read("project.godot")+"\n[physics]\n\ncommon/enable_object_picking=true\n")
 		w.write("inventory.gd", "class_name Inventory\nextends Node\n")
 		w.writePicture("icon.png", 1)
@@ -183,9 +186,9 @@ func TestRealEngineImports(t *testing.T) {
 		w.write("notes.md", "no asset")
 		skips()
 
-		must(t, os.Rename(w.path("inventory.gd"), w.path("tools/inventory.gd")))
+		must(w.t, os.Rename(w.path("inventory.gd"), w.path("tools/inventory.gd")))
 		imports()
-		must(t, os.Chtimes(w.path("icon.png"), time.Time{}, time.Now().Add(-time.Hour)))
+		must(w.t, os.Chtimes(w.path("icon.png"), time.Time{}, time.Now().Add(-time.Hour)))
 		imports()
 		skips()
 		w.write("corrupt.png", "no picture")
@@ -194,7 +197,7 @@ func TestRealEngineImports(t *testing.T) {
 }
 
 func TestRealEngineAutoloadAndUserDir(t *testing.T) {
-	onRealEngines(t, func(t *testing.T, w *world, _ int) {
+	onRealEngines(t, func(w *world, _ int) {
 		outside := w.write("../outside.gd", `extends Node
 func _ready():
 	print("after ", Purse.is_inside_tree(), " in ", get_tree().current_scene.name, " saves ", OS.get_user_data_dir())
@@ -213,12 +216,12 @@ func _ready():
 }
 
 func TestRealEngineExportIsChecked(t *testing.T) {
-	onRealEngines(t, func(t *testing.T, w *world, major int) {
+	onRealEngines(t, func(w *world, major int) {
 		platform := map[int]string{3: "Linux/X11", 4: "Linux"}[major]
 		w.write("export_presets.cfg", "[preset.0]\nname=\"Pack\"\nplatform=\""+platform+"\"\nrunnable=true\nexport_filter=\"all_resources\"\n"+
 			"include_filter=\"\"\nexclude_filter=\"\"\nexport_path=\"\"\npatch_list=[]\n\n[preset.0.options]\ntexture_format/s3tc=true\n")
 		if produced := w.run("godot", "--headless", "--export-pack", "Pack", "../game.pck").passes().report.Produced; len(produced) != 1 {
-			t.Errorf("produced: %+v", produced)
+			w.t.Errorf("produced: %+v", produced)
 		}
 	})
 }

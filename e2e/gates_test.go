@@ -55,14 +55,14 @@ run = ["actor", "error=here <\u0007>"]
 
 func TestGatesKeepAwayFromRealSaves(t *testing.T) {
 	w := newWorld(t)
-	real := strings.TrimSpace(w.run("actor", "env="+userDirVariable()).stdout)
+	usual := strings.TrimSpace(w.run("actor", "env="+userDirVariable()).stdout)
 	for command, fresh := range map[string]bool{
 		`"godot", "--headless", "--"`: true, `"godot", "--headless", "--import", "--"`: false, `"actor"`: false,
 	} {
 		w.write("boundrun.toml", "[[gate]]\nname = 'a'\nrun = ["+command+", 'env="+userDirVariable()+"']\n")
 		lines := strings.Split(w.read(w.run("verify").passes().report.Gates[0].Log), "\n")
 		line := lines[len(lines)-2]
-		if _, dir, _ := strings.Cut(line, "="); (line != real) != fresh || (fresh && w.exists(dir)) {
+		if _, dir, _ := strings.Cut(line, "="); (line != usual) != fresh || (fresh && w.exists(dir)) {
 			t.Errorf("%s had %s", command, line)
 		}
 	}

@@ -130,8 +130,8 @@ func TestRealChromium(t *testing.T) {
 	}))
 	defer server.Close()
 	w.setenv("TMPDIR", "") // the browser's socket paths must be short
-	browse := func(page string, flags ...string) result {
-		args := append(flags, "--max-memory", "800MB", "--timeout", "60", "--quiet", need(t, "chromium"), "--headless", "--disable-gpu",
+	browse := func(page string, args ...string) result {
+		args = append(args, "--max-memory", "800MB", "--timeout", "60", "--quiet", need(t, "chromium"), "--headless", "--disable-gpu",
 			"--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync",
 			"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--enable-logging=stderr", "--user-data-dir="+w.path("../profile"+page))
 		if os.Geteuid() == 0 {

@@ -18,8 +18,8 @@ func TestEngineLogDependsOnTheVersion(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			w := newWorld(t)
 			w.write(filepath.Join(w.bin, versionFile), version)
-			first := w.run("godot", "--headless", "--", "no-banner", "args").passes().engineOption("--log-file")
-			second := w.run("godot", "--headless", "--", "no-banner", "args").passes().engineOption("--log-file")
+			first := w.run("godot", "--headless", "--", "no-banner", "args").passes().engineLogFile()
+			second := w.run("godot", "--headless", "--", "no-banner", "args").passes().engineLogFile()
 			if (first != "") != want || (want && (first == second || !filepath.IsAbs(first) || strings.HasPrefix(first, w.project))) {
 				t.Errorf("log files %q and %q; want one: %v", first, second, want)
 			}
@@ -92,7 +92,7 @@ func TestUsersOwnLogIsKeptAndFollowed(t *testing.T) {
 func TestLogThatTheProjectReadsStaysInPlace(t *testing.T) {
 	w := newWorld(t)
 	logFile := func(args ...string) string {
-		return w.run(append(append([]string{"godot", "--headless"}, args...), "--", "args")...).engineOption("--log-file")
+		return w.run(append(append([]string{"godot", "--headless"}, args...), "--", "args")...).engineLogFile()
 	}
 	w.write("addons/gdUnit4/plugin.cfg", "")
 	w.write("plain.gd", "extends SceneTree\n")

@@ -39,7 +39,7 @@ func TestClosedReaderChangesNoVerdict(t *testing.T) {
 func TestStalledReaderDelaysNoKill(t *testing.T) {
 	w := newWorld(t)
 	p, _ := w.piped("--timeout", "3", "actor", "mark", "flood=50")
-	w.awaitMarks(1)
+	w.awaitMark()
 	w.awaitFreeLock()
 	w.wantNoSurvivors()
 	p.wait().ends(124, verdict.Timeout)
@@ -48,7 +48,7 @@ func TestStalledReaderDelaysNoKill(t *testing.T) {
 func TestSlowReaderGetsEverything(t *testing.T) {
 	w := newWorld(t)
 	p, reader := w.piped("actor", "mark", "flood=1", "error=at the end")
-	w.awaitMarks(1)
+	w.awaitMark()
 	total := int64(0)
 	for err := error(nil); err == nil; time.Sleep(150 * time.Millisecond) {
 		var n int64

@@ -174,7 +174,7 @@ func TestTerminalInputAndCtrlC(t *testing.T) {
 	_, err := keyboard.WriteString("hello\n")
 	must(t, err)
 	p.shows("heard hello")
-	w.awaitMarks(1)
+	w.awaitMark()
 	_, err = keyboard.WriteString("\x03")
 	must(t, err)
 	p.wait().ends(130, verdict.Interrupted)

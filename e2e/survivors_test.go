@@ -69,7 +69,7 @@ func TestNoSurvivorsWhenKilledDuringAForkStorm(t *testing.T) {
 		t.Run(fmt.Sprint(round), func(t *testing.T) {
 			w := newSerialWorld(t)
 			p := w.start("actor", "mark", "storm=20", "hang")
-			w.awaitMarks(1)
+			w.awaitMark()
 			time.Sleep(delay)
 			must(t, p.Process.Kill())
 			w.afterKill()

@@ -168,7 +168,7 @@ func TestSummaryStaysSmallAndStaysText(t *testing.T) {
 	lines := strings.Split(strings.TrimSpace(r.stderr), "\n")
 	for i, line := range lines {
 		isVerdict := strings.HasPrefix(line, "boundrun: PASSED") || strings.HasPrefix(line, "boundrun: FAILED")
-		if isVerdict != (i == len(lines)-1) || !(strings.HasPrefix(line, "boundrun: ") || strings.HasPrefix(line, "::error file=my")) {
+		if isVerdict != (i == len(lines)-1) || (!strings.HasPrefix(line, "boundrun: ") && !strings.HasPrefix(line, "::error file=my")) {
 			r.failf("line %d is not boundrun's own", i)
 		}
 	}
@@ -179,7 +179,7 @@ func TestAnyOutputIsBounded(t *testing.T) {
 		t.Run(step, func(t *testing.T) {
 			w := newSerialWorld(t)
 			if exe != "" {
-				step = strings.NewReplacer("1024", "100", "300", "50", "1000000", "100000").Replace(step)
+				step = strings.NewReplacer("1024", "100", "300", "50", "1000000", "200000").Replace(step)
 			}
 			p := w.start("--quiet", "--ignore", "error number", "godot", "--headless", "--", step, "write=done=", "await=go", "error=the last line")
 			eventually(t, "the output to end", func() bool { return w.exists("done") })

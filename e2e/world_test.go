@@ -317,9 +317,9 @@ func (w *world) marks() string {
 	return filepath.Join(w.root, "home", marksFile)
 }
 
-func (w *world) awaitMarks(n int) {
+func (w *world) awaitMark() {
 	w.t.Helper()
-	eventually(w.t, fmt.Sprint(n, " processes"), func() bool { return len(strings.Fields(w.read(w.marks()))) >= n })
+	eventually(w.t, "a process to start", func() bool { return w.read(w.marks()) != "" })
 }
 
 // survivors lists the live stand-ins that have marked themselves in this world.

@@ -14,6 +14,7 @@ import (
 	"boundrun/logfile"
 	"boundrun/platform"
 	"boundrun/supervise"
+	"boundrun/textfile"
 	"boundrun/verdict"
 )
 
@@ -154,7 +155,7 @@ func (e *engine) isSummer() bool {
 
 // hasNoDisplay reports whether the build cannot open a window, as Godot 3's server builds cannot.
 func (e *engine) hasNoDisplay() bool {
-	name := strings.ToLower(filepath.Base(realPath(e.found.Path)))
+	name := strings.ToLower(filepath.Base(textfile.RealPath(e.found.Path)))
 	return strings.Contains(name, "server") || strings.Contains(name, "headless")
 }
 

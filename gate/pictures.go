@@ -6,15 +6,15 @@ import (
 	"fmt"
 	"image"
 	"image/draw"
-	_ "image/jpeg" // with PNG and WebP, the formats that the engine saves
-	_ "image/png"
+	_ "image/jpeg" // a format that the engine saves
+	_ "image/png"  // likewise
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	_ "golang.org/x/image/webp"
+	_ "golang.org/x/image/webp" // likewise
 
 	"boundrun/verdict"
 )

@@ -91,9 +91,9 @@ func splitEngine(words []string, dir string, search godot.Search) (godot.Command
 		if err != nil {
 			return false
 		}
-		return godot.IsEngine(path) || godot.IsEngine(realPath(path)) || slices.ContainsFunc(search.Named(), func(named godot.Engine) bool {
+		return godot.IsEngine(path) || godot.IsEngine(textfile.RealPath(path)) || slices.ContainsFunc(search.Named(), func(named godot.Engine) bool {
 			other, err := godot.Executable(named.Path)
-			return err == nil && realPath(other) == realPath(path)
+			return err == nil && textfile.RealPath(other) == textfile.RealPath(path)
 		})
 	})
 }
@@ -250,7 +250,7 @@ func (p *program) opensEditor(ctx context.Context, r *Runner) (bool, error) {
 	if e == nil {
 		return false, nil
 	}
-	if e.args.Interactive() && slices.Contains(e.Args, "-q") { // quit in Godot 3, quiet in Godot 4
+	if e.args.Interactive() && (slices.Contains(e.Args, "-q") || slices.Contains(e.Args, "--no-window")) { // only Godot 3 heeds these
 		if err := r.learnVersion(ctx, p); err != nil {
 			return false, err
 		}

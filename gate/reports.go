@@ -40,7 +40,7 @@ func clearReport(flag, path string, usable *string) error {
 		if link, _ := os.Lstat(path); link != nil && link.Mode().IsRegular() {
 			err = os.Remove(path)
 		} else {
-			err = platform.CheckWritable(filepath.Dir(realPath(path)))
+			err = platform.CheckWritable(filepath.Dir(textfile.RealPath(path)))
 		}
 	}
 	if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"boundrun/godot"
+	"boundrun/textfile"
 	"boundrun/verdict"
 )
 
@@ -33,7 +34,7 @@ func namedPaths(words []string, dir, project string) ([]string, error) {
 		}
 		inside, err := filepath.Rel(project, file)
 		if err != nil || !filepath.IsLocal(inside) {
-			inside, err = filepath.Rel(realPath(project), realPath(file))
+			inside, err = filepath.Rel(textfile.RealPath(project), textfile.RealPath(file))
 		}
 		if _, missing := os.Stat(file); err != nil || missing != nil || !filepath.IsLocal(inside) {
 			return nil, fmt.Errorf("%s is no file or folder of the project %s; want one such as scripts or res://player.gd", word, project)

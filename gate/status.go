@@ -9,6 +9,7 @@ import (
 	"boundrun/godot"
 	"boundrun/lock"
 	"boundrun/platform"
+	"boundrun/textfile"
 )
 
 // Status is who holds and who waits, in order of arrival.
@@ -56,7 +57,7 @@ func ReadStatus(project, dir string) (Status, error) {
 	}
 	status.addOtherWrapper(runs, programs)
 	for _, p := range programs {
-		if edited, isEditor := editedProject(p); isEditor && (project == "" || realPath(edited) == realPath(project)) {
+		if edited, isEditor := editedProject(p); isEditor && (project == "" || textfile.RealPath(edited) == textfile.RealPath(project)) {
 			status.Editors = append(status.Editors, StatusEntry{PID: p.PID, Command: p.Args, Project: edited, MemoryBytes: p.Bytes})
 		}
 	}

@@ -107,8 +107,10 @@ func (a *Args) setSwitch(word string, major int) bool {
 		a.Editor = true
 	case "--import":
 		a.Import = true
-	case "--headless", "--no-window":
+	case "--headless":
 		a.Headless = true
+	case "--no-window":
+		a.Headless = a.Headless || major == 3
 	case "--summer-offscreen":
 		a.Offscreen = true
 	case "--quit":

@@ -118,8 +118,8 @@ func resolve(base, next string) string {
 		return filepath.Clean(next)
 	}
 	if strings.Contains(next, "..") { // the system follows links before it goes up
-		if real, err := filepath.EvalSymlinks(base + string(filepath.Separator) + next); err == nil && base != "" {
-			return real
+		if target, err := filepath.EvalSymlinks(base + string(filepath.Separator) + next); err == nil && base != "" {
+			return target
 		}
 	}
 	return filepath.Join(base, next)

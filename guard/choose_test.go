@@ -146,7 +146,7 @@ func TestWhichEngineIsChosen(t *testing.T) {
 		},
 		"no part of a macOS shim": {
 			programs: programs{
-				program(10, 9, headless), program(11, 8, headless, childOf(10), withEnv(keeperVariable+"=3")), program(12, 900, headless, childOf(11)),
+				program(10, 9, headless), program(11, 8, headless, childOf(10), withEnv(platform.LifelineVariable+"=3")), program(12, 900, headless, childOf(11)),
 			},
 			want: stray, largerRun: 12,
 		},

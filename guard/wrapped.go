@@ -8,12 +8,6 @@ import (
 	"boundrun/platform"
 )
 
-// A keeper has its front's arguments, so a shim's looks like an engine. These tell it apart.
-const (
-	keeperName     = "bound-keeper"      // on Linux
-	keeperVariable = "BOUNDRUN_LIFELINE" // in the environment that it started with
-)
-
 // lineage knows which processes are a boundrun or run under one.
 type lineage struct {
 	byPID map[int]platform.Program
@@ -58,8 +52,9 @@ func (l lineage) isWrapped(p platform.Program) bool {
 	return false
 }
 
+// isInsideRun also knows a shim's keeper, which looks like an engine.
 func isInsideRun(p platform.Program) bool {
-	return p.Name == keeperName || hasVariable(p, keeperVariable) || hasVariable(p, lock.ParentVariable)
+	return p.Name == platform.KeeperName || hasVariable(p, platform.LifelineVariable) || hasVariable(p, lock.ParentVariable)
 }
 
 func isNamedBoundrun(p platform.Program) bool {

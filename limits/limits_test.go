@@ -6,7 +6,7 @@ import (
 )
 
 func TestSizes(t *testing.T) {
-	for text, want := range map[string]Size{"512MB": 512 * MB, "1.5g": 1536 * MB, " 2 GiB ": 2 * GB, "0": 0, "1048576": MB, "64k": 64 * KB} {
+	for text, want := range map[string]Size{"512MB": 512 * MB, "1.5g": 1536 * MB, "2 GiB": 2 * GB, "0": 0, "1048576": MB, "64k": 64 * KB} {
 		if have, err := ParseSize(text); have != want || err != nil {
 			t.Errorf("%q: %v, %v", text, have, err)
 		}

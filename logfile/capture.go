@@ -98,7 +98,7 @@ func (c *Capture) pump(stream Stream, pipe *os.File, outlet *Outlet) {
 	for buffer := make([]byte, firstRead); unsent > 0; {
 		n, err := pipe.Read(buffer)
 		if err != nil {
-			c.endStream(stream, err)
+			c.endStream(err)
 			return
 		}
 		var sent <-chan struct{}
@@ -176,7 +176,7 @@ func (c *Capture) aheadOfLog() bool {
 	return f != nil && (f.echoes.unreadBytes() > echoWindow || (f.holding() && f.heardSince > echoWindow))
 }
 
-func (c *Capture) endStream(stream Stream, err error) {
+func (c *Capture) endStream(err error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if !errors.Is(err, io.EOF) && !c.closed {

@@ -13,9 +13,6 @@ import (
 	"syscall"
 )
 
-// lifelineVariable tells a keeper the descriptor of the pipe from its front.
-const lifelineVariable = "BOUNDRUN_LIFELINE"
-
 // The Go runtime exits with this code after a panic; boundrun never does.
 const panicCode = 2
 
@@ -26,11 +23,11 @@ var lifeline *os.File
 // command line again as the keeper, in a session of its own, and stands in for it until it ends.
 // In the keeper it returns at once, with isFront false.
 func Front() (code int, isFront bool, err error) {
-	if fd, err := strconv.Atoi(os.Getenv(lifelineVariable)); err == nil {
+	if fd, err := strconv.Atoi(os.Getenv(LifelineVariable)); err == nil {
 		syscall.CloseOnExec(fd)
 		lifeline = os.NewFile(uintptr(fd), "lifeline")
 		nameKeeper()
-		return 0, false, os.Unsetenv(lifelineVariable)
+		return 0, false, os.Unsetenv(LifelineVariable)
 	}
 	keeper, pipe, err := startKeeper()
 	if err != nil {
@@ -67,7 +64,7 @@ func startKeeper() (pid, pipe int, err error) {
 	defer func() { _ = syscall.Close(ends[0]) }()
 	syscall.CloseOnExec(ends[1])
 	pid, err = syscall.ForkExec(self, os.Args, &syscall.ProcAttr{
-		Env:   append(markedEnvironment(), lifelineVariable+"="+strconv.Itoa(ends[0])),
+		Env:   append(markedEnvironment(), LifelineVariable+"="+strconv.Itoa(ends[0])),
 		Files: []uintptr{0, 1, 2},
 		Sys:   &syscall.SysProcAttr{Setsid: true},
 	})

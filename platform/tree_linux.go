@@ -42,7 +42,7 @@ func ownExecutable() (string, error) {
 // nameKeeper gives the keeper a name that `pkill -9 boundrun` does not match, so that it lives to clean up.
 func nameKeeper() {
 	if fd, err := syscall.Open("/proc/self/comm", syscall.O_WRONLY|syscall.O_CLOEXEC, 0); err == nil {
-		_, _ = syscall.Write(fd, []byte("bound-keeper"))
+		_, _ = syscall.Write(fd, []byte(KeeperName))
 		_ = syscall.Close(fd)
 	}
 }

@@ -50,9 +50,7 @@ func Replace(path string, data []byte) error {
 	if err == nil && !old.Mode().IsRegular() {
 		return os.WriteFile(path, data, 0o666)
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = RealPath(path)
 	temp := filepath.Join(filepath.Dir(path), "."+filepath.Base(path)+"."+strconv.Itoa(os.Getpid())+".tmp")
 	_ = os.Remove(temp) // left by a killed process that had this pid
 	if err = writeNew(temp, data, old); err == nil {
@@ -89,4 +87,12 @@ func Reason(err error) error {
 		return linkErr.Err
 	}
 	return err
+}
+
+// RealPath follows the links in a path. One that leads nowhere stays as it is.
+func RealPath(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
 }

@@ -171,7 +171,7 @@ func (j *Judge) judgeExit(a *account, outcome supervise.Outcome) {
 			a.hints = append(a.hints, "boundrun did not send it; the system does when it runs out of memory")
 		}
 	case j.signs.crash != "":
-		a.crash = who + " crashed: " + j.signs.crash
+		a.crash = who + " " + j.signs.crash
 	case exit != nil && exit.Code != 0 && !j.meansSuccess(exit.Code):
 		a.failure = fmt.Sprintf("%s exited with code %d", who, exit.Code)
 	case j.pace.cutShort != "" && len(a.errors) == 0:

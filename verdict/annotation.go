@@ -7,6 +7,7 @@ import (
 
 	"boundrun/godot"
 	"boundrun/logfile"
+	"boundrun/textfile"
 )
 
 // annotation gives the GitHub Actions command that shows an error on its line, or nothing outside a workspace.
@@ -33,16 +34,9 @@ func repositoryPath(file, project, workspace string) string {
 	if file == "" || project == "" {
 		return ""
 	}
-	inside, err := filepath.Rel(realPath(workspace), godot.FilePath(file, realPath(project)))
+	inside, err := filepath.Rel(textfile.RealPath(workspace), godot.FilePath(file, textfile.RealPath(project)))
 	if err != nil || !filepath.IsLocal(inside) {
 		return ""
 	}
 	return filepath.ToSlash(inside)
-}
-
-func realPath(path string) string {
-	if real, err := filepath.EvalSymlinks(path); err == nil {
-		return real
-	}
-	return path
 }

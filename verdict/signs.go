@@ -34,7 +34,8 @@ func (j *Judge) readSigns(c *channel, line []byte, opening bool) (routine bool) 
 		j.news, j.signs.inDebugger = j.news || !j.signs.inDebugger, true
 		return true
 	case isCrashLine(line):
-		j.signs.crash, j.news = clip(string(line[bytes.Index(line, []byte("Program crashed")):]), maxName), true
+		_, detail, _ := strings.Cut(string(line), "Program crashed")
+		j.signs.crash, j.news = clip("crashed"+detail, maxName), true
 	case has("Error: Can't run project") || has("Error: Couldn't load project data") ||
 		(opening && j.subject.Engine && !c.sawBanner && isArgumentError(line)):
 		j.tally.add(findingKey{message: clip(strings.TrimPrefix(string(line), "Error: "), maxPattern), source: plainLine, hopeless: cannotStart})
