@@ -43,8 +43,10 @@ func summarise(events io.Reader) {
 		}
 		key := event.Package + " " + event.Test
 		switch {
-		case event.Test == "" && strings.TrimSpace(event.Output) != "PASS":
-			fmt.Print(event.Output)
+		case event.Test == "":
+			if strings.TrimSpace(event.Output) != "PASS" && !strings.Contains(event.Output, "[no test files]") {
+				fmt.Print(event.Output)
+			}
 		case event.Action == "output" && !strings.HasPrefix(event.Output, "=== "):
 			output[key] = append(output[key], event.Output)
 		case event.Action == "fail":

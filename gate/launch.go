@@ -29,7 +29,6 @@ type launch struct {
 	notes    []string
 
 	stem       string // of the log and the scratch files
-	log        string // empty if none could be made
 	scratch    []string
 	ownsLog    bool // the engine was given --log-file
 	userDirNew bool
@@ -41,13 +40,8 @@ func (s *session) newLaunch(p *program, project godot.Project) (*launch, error) 
 	s.launches = append(s.launches, l)
 	l.command = supervise.Command{Path: p.path, Args: p.words, Dir: p.dir, Env: func() []string { return l.env }}
 	if !p.informs() {
-		label := filepath.Base(cmp.Or(p.project, p.path))
-		file, stem, err := s.logs.Create(label, ".log")
-		if l.stem = stem; err == nil {
-			l.command.Saved, l.log = file, stem+".log"
-		} else {
-			l.notes = append(l.notes, fmt.Sprintf("no log was saved: %v", err))
-		}
+		l.stem = s.logs.NewStem(filepath.Base(cmp.Or(p.project, p.path)))
+		l.command.SaveTo = l.stem + ".log"
 		if err := l.moveUserDir(s.gate != nil); err != nil {
 			return nil, err
 		}
@@ -135,7 +129,11 @@ func (l *launch) engineLog() (args []string, err error) {
 	}
 	// A log that the engine cannot open crashes it, so the file is made here.
 	path := l.stem + ".engine"
-	if err := os.WriteFile(path, nil, 0o600); err != nil {
+	file, err := logfile.Create(path)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil {
 		return nil, fmt.Errorf("cannot create the engine's log: %w", err)
 	}
 	l.scratch, l.ownsLog = append(l.scratch, path), true

@@ -42,7 +42,7 @@ func (w *projectFileWatch) save() error {
 	if w.backup != "" {
 		return nil
 	}
-	file, _, err := w.store().Create(filepath.Base(w.before.Dir), "."+godot.ProjectFile)
+	file, err := logfile.Create(w.store().NewStem(filepath.Base(w.before.Dir)) + "." + godot.ProjectFile)
 	if err != nil {
 		return err
 	}
@@ -72,7 +72,9 @@ func (w *projectFileWatch) check(ctx context.Context, facts *verdict.Facts) {
 	if err := w.save(); err != nil {
 		facts.Found = append(facts.Found, verdict.Error{Message: fmt.Sprintf("project.godot changed, and the earlier file could not be saved: %v", err), Count: 1})
 	}
-	w.store().Prune(0, func() []string { return nil })
+	if w.store().Crowded() {
+		w.store().Trim(nil)
+	}
 	facts.Evidence.Notes = append(facts.Evidence.Notes,
 		"project.godot changed during the run; the earlier file is "+w.backup+difference(oldText, newText))
 

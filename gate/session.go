@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"boundrun/godot"
@@ -22,6 +23,8 @@ type session struct {
 	turn     *supervise.Turn // nil for a command that needs none
 	logs     logfile.Store
 	launches []*launch
+	logged   int64
+	pruning  sync.WaitGroup
 }
 
 // begin waits for the program's turn. Without one, the report says why.
@@ -35,6 +38,11 @@ func (r *Runner) begin(ctx context.Context, p plan, main *program) (*session, ve
 		return nil, verdict.Report{}, err
 	}
 	s.logs = logfile.Store{Dir: filepath.Join(stateDir, "logs")}
+	s.pruning.Go(func() { // during the wait, or while the command starts
+		if s.logs.Crowded() {
+			s.logs.Trim(s.logsInUse())
+		}
+	})
 	var result supervise.Result
 	s.turn, result = r.Supervisor.Begin(ctx, supervise.TurnRequest{
 		Wait: p.options.Wait, Limits: p.options.Limits,
@@ -66,24 +74,21 @@ func (s *session) end() {
 		return
 	}
 	s.turn.End()
-	var logged int64
 	for _, l := range s.launches {
 		for _, path := range l.scratch {
 			_ = os.RemoveAll(path) // what stays is pruned with the logs
 		}
-		if l.command.Saved != nil {
-			_ = l.command.Saved.Close() // still open if the command never started
-			if info, err := os.Stat(l.log); err == nil {
-				logged += info.Size()
-			}
-		}
 	}
-	s.logs.Prune(logged, func() (stems []string) {
-		for _, run := range lock.Runs([]string{s.stateDir}, "") {
-			stems = append(stems, run.Files...)
-		}
-		return stems
-	})
+	if s.pruning.Wait(); s.logged > logfile.SmallLog {
+		s.logs.Trim(s.logsInUse())
+	}
+}
+
+func (s *session) logsInUse() (stems []string) {
+	for _, run := range lock.Runs([]string{s.stateDir}, "") {
+		stems = append(stems, run.Files...)
+	}
+	return stems
 }
 
 // start runs the programs as one tree; the last is the run, and the others are its servers.
@@ -133,15 +138,18 @@ func (s *session) startOnce(ctx context.Context, programs []*program, project go
 		}
 		job.Commands, facts.Judges = append(job.Commands, l.command), append(facts.Judges, l.judge)
 		launches, stems = append(launches, l), append(stems, l.stem)
-		facts.Log, facts.Evidence.Notes = l.log, appendNew(facts.Evidence.Notes, l.notes...)
+		facts.Log, facts.Evidence.Notes = l.command.SaveTo, appendNew(facts.Evidence.Notes, l.notes...)
 		if p.server != nil {
-			facts.Evidence.Servers = append(facts.Evidence.Servers, verdict.Server{Name: p.server.Name, Log: l.log})
+			facts.Evidence.Servers = append(facts.Evidence.Servers, verdict.Server{Name: p.server.Name, Log: l.command.SaveTo})
 		}
 	}
 	if s.turn == nil {
 		facts.Result = s.Supervisor.Run(ctx, job)
 	} else {
 		facts.Result = s.turn.Run(ctx, job, stems)
+	}
+	for _, command := range facts.Result.Commands {
+		s.logged += command.Output.SavedBytes
 	}
 	return facts, launches, nil
 }

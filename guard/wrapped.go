@@ -6,6 +6,7 @@ import (
 
 	"boundrun/lock"
 	"boundrun/platform"
+	"boundrun/platform/keeper"
 )
 
 // lineage knows which processes are a boundrun or run under one.
@@ -54,7 +55,7 @@ func (l lineage) isWrapped(p platform.Program) bool {
 
 // isInsideRun also knows a shim's keeper, which looks like an engine.
 func isInsideRun(p platform.Program) bool {
-	return p.Name == platform.KeeperName || hasVariable(p, platform.LifelineVariable) || hasVariable(p, lock.ParentVariable)
+	return p.Name == keeper.Name || hasVariable(p, keeper.Variable) || hasVariable(p, lock.ParentVariable)
 }
 
 func isNamedBoundrun(p platform.Program) bool {

@@ -6,7 +6,7 @@ const (
 	// An engine with nothing to do still draws frames, at a few percent of a core.
 	idleShare = 0.2
 	// Systems count processor time in steps of 10 to 16 ms, so shorter spans say nothing.
-	idleSpan = 150 * time.Millisecond
+	idleSpan = 100 * time.Millisecond
 )
 
 // Idleness tells from readings of processor time how long a tree has done no real work.

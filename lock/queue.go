@@ -124,6 +124,9 @@ func (t *ticket) await(slots int, wait func(ready <-chan struct{}, obstacle func
 		if err := wait(ready, t.obstacle); err != nil {
 			return err
 		}
+		if entries, err := t.queue.list(); err == nil { // one listing spares a look at each that has left
+			t.earlier = slices.DeleteFunc(entries, func(e entry) bool { return e >= t.entry })
+		}
 	}
 }
 

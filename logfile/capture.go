@@ -30,7 +30,7 @@ type Sink func(stream Stream, lines []byte)
 type Config struct {
 	Sink           Sink
 	Stdout, Stderr *Outlet   // nil passes nothing on
-	Saved          *os.File  // nil saves nothing
+	SaveTo         string    // a new file of a Store; empty saves nothing
 	Followed       *Followed // nil follows nothing
 	Pipe           func(size int) (r, w *os.File, err error)
 }
@@ -38,6 +38,7 @@ type Config struct {
 // Outcome is what became of the output.
 type Outcome struct {
 	PipeBytes, LogOnlyBytes int64
+	SavedBytes              int64
 	ReadErr                 error // some output may not have reached the Sink
 	SaveErr                 error
 }
@@ -52,6 +53,7 @@ const (
 // Capture carries the output of one command.
 type Capture struct {
 	config  Config
+	pipes   [2]*os.File
 	pumps   sync.WaitGroup
 	ended   chan struct{} // closed when the tree is dead
 	sending atomic.Int32  // goroutines that wait for the caller to read
@@ -65,9 +67,9 @@ type Capture struct {
 	outcome  Outcome
 }
 
-// Start returns a capture and the two files that the command must write to.
+// NewCapture returns a capture and the two files that the command must write to.
 // The caller closes them once the command has started.
-func Start(config Config) (c *Capture, stdout, stderr *os.File, err error) {
+func NewCapture(config Config) (c *Capture, stdout, stderr *os.File, err error) {
 	outReader, stdout, err := config.Pipe(pipeBytes)
 	if err != nil {
 		return nil, nil, nil, err
@@ -76,14 +78,25 @@ func Start(config Config) (c *Capture, stdout, stderr *os.File, err error) {
 	if err != nil {
 		return nil, nil, nil, errors.Join(err, outReader.Close(), stdout.Close())
 	}
-	c = &Capture{config: config, ended: make(chan struct{}), saved: saved{file: config.Saved}}
+	c = &Capture{config: config, ended: make(chan struct{}), saved: saved{path: config.SaveTo}}
+	c.pipes = [...]*os.File{Stdout: outReader, Stderr: errReader}
 	if config.Followed != nil {
 		c.follower = newFollower(*config.Followed)
+	}
+	return c, stdout, stderr, nil
+}
+
+// Start begins to read. It is called once the command has been started, or has failed to,
+// so that its set-up runs beside the command's own.
+func (c *Capture) Start() {
+	c.pumps.Go(func() { c.pump(Stdout, c.pipes[Stdout], c.config.Stdout) })
+	c.pumps.Go(func() { c.pump(Stderr, c.pipes[Stderr], c.config.Stderr) })
+	if c.follower != nil {
 		go c.follow()
 	}
-	c.pumps.Go(func() { c.pump(Stdout, outReader, config.Stdout) })
-	c.pumps.Go(func() { c.pump(Stderr, errReader, config.Stderr) })
-	return c, stdout, stderr, nil
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.saved.open()
 }
 
 // Stalled reports whether the command may be waiting for the caller to read.
@@ -186,17 +199,28 @@ func (c *Capture) endStream(err error) {
 
 // follow polls the log: often while it has something to say, and seldom otherwise.
 func (c *Capture) follow() {
-	const eager, relaxed = 40 * time.Millisecond, 320 * time.Millisecond
+	const eager, relaxed, rare = 40 * time.Millisecond, 320 * time.Millisecond, 1500 * time.Millisecond
 	for pause := eager; ; {
 		select {
 		case <-c.ended:
 			return
 		case <-time.After(pause):
 		}
-		if pause = min(2*pause, relaxed); c.poll(false) {
+		switch {
+		case c.poll(false):
 			pause = eager
+		case c.pipesSayAll():
+			pause = min(2*pause, rare)
+		default:
+			pause = min(2*pause, relaxed)
 		}
 	}
+}
+
+func (c *Capture) pipesSayAll() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.outcome.PipeBytes > 0 && c.outcome.LogOnlyBytes == 0
 }
 
 // poll hands on the lines that only the log has, and reports whether it had any or may soon.
@@ -269,6 +293,6 @@ func (c *Capture) Close() Outcome {
 		c.poll(true)
 		c.outcome.ReadErr = errors.Join(c.outcome.ReadErr, c.follower.close())
 	}
-	c.outcome.SaveErr = c.saved.close()
+	c.outcome.SaveErr, c.outcome.SavedBytes = c.saved.close(), min(c.saved.total, 2*keptBytes)
 	return c.outcome
 }

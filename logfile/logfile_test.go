@@ -89,16 +89,12 @@ func TestSavedLogKeepsHeadAndTail(t *testing.T) {
 		data[i] = byte(i % 251)
 	}
 	for _, size := range []int{10, keptBytes, keptBytes + 10, 2 * keptBytes, 2*keptBytes + 1, len(data)} {
-		file, err := os.Create(filepath.Join(t.TempDir(), "log"))
-		if err != nil {
-			t.Fatal(err)
-		}
-		s := saved{file: file}
+		s := saved{path: filepath.Join(t.TempDir(), "log")}
 		for chunk := range slices.Chunk(data[:size], 300_001) {
 			s.write(chunk)
 		}
-		err = s.close()
-		log, _ := os.ReadFile(file.Name())
+		err := s.close()
+		log, _ := os.ReadFile(s.path)
 		whole := bytes.Equal(log, data[:size])
 		ends := size > 2*keptBytes && bytes.HasPrefix(log, data[:keptBytes]) && bytes.HasSuffix(log, data[size-keptBytes:size]) && len(log) < 2*keptBytes+100
 		if err != nil || (!whole && !ends) {

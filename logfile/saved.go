@@ -11,14 +11,23 @@ const keptBytes = 4 << 20
 
 // saved is the log of one command. The head goes to disk as it comes; the tail waits in a ring.
 type saved struct {
+	path  string // empty if nothing is saved
 	file  *os.File
 	total int64
 	ring  []byte
 	err   error
 }
 
+// open creates the file at the first call, and reports whether there is one.
+func (s *saved) open() bool {
+	if s.path != "" && s.file == nil && s.err == nil {
+		s.file, s.err = Create(s.path)
+	}
+	return s.file != nil
+}
+
 func (s *saved) write(data []byte) {
-	if s.file == nil {
+	if !s.open() {
 		return
 	}
 	if room := keptBytes - s.total; room > 0 {
@@ -42,7 +51,7 @@ func (s *saved) put(data []byte) {
 }
 
 func (s *saved) close() error {
-	if s.file == nil {
+	if !s.open() {
 		return s.err
 	}
 	next := s.total % keptBytes

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,8 +18,8 @@ import (
 const (
 	maxFiles = 200
 	maxBytes = 256 << 20
-	// While every log is smaller than this, the count alone keeps the store below maxBytes.
-	smallLog = maxBytes / maxFiles
+	// SmallLog is the size up to which the count alone keeps the store below maxBytes.
+	SmallLog = maxBytes / maxFiles
 )
 
 // Store is a private folder of logs. Whatever begins with a log's stem belongs to its run, and is pruned likewise.
@@ -26,43 +27,46 @@ type Store struct {
 	Dir string
 }
 
-// Create makes an empty file that is named after the time and the label, and gives its path without the extension.
-func (s Store) Create(label, extension string) (file *os.File, stem string, err error) {
+// NewStem gives a new path, without an extension, that is named after the label and the time in UTC.
+func (s Store) NewStem(label string) string {
 	label = strings.Map(func(r rune) rune {
 		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
 			return r
 		}
 		return '_'
 	}, label)
-	madeDir := false
-	for attempt := os.Getpid(); ; attempt++ {
-		stem = filepath.Join(s.Dir, fmt.Sprintf("%.24s-%s-%d", label, time.Now().Format("0102-150405"), attempt))
-		file, err = os.OpenFile(stem+extension, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		switch {
-		case errors.Is(err, fs.ErrExist):
-		case errors.Is(err, fs.ErrNotExist) && !madeDir:
-			madeDir = true
-			_ = os.MkdirAll(s.Dir, 0o700) // the next attempt reports what is wrong
-		default:
-			return file, stem, err
-		}
-	}
+	return filepath.Join(s.Dir, fmt.Sprintf("%.24s-%s-%08x", label, time.Now().UTC().Format("0102-150405"), rand.Uint32()))
 }
 
-// Prune deletes the oldest files if there are too many or, after a log of newBytes, too much.
-// It spares those that begin with a stem in use.
-func (s Store) Prune(newBytes int64, inUse func() []string) {
+// Create makes a new, private file in a Store, and the store's folder if need be.
+func Create(path string) (*os.File, error) {
+	const flag = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	file, err := os.OpenFile(path, flag, 0o600)
+	if errors.Is(err, fs.ErrNotExist) && os.MkdirAll(filepath.Dir(path), 0o700) == nil {
+		return os.OpenFile(path, flag, 0o600)
+	}
+	return file, err
+}
+
+func (s Store) names() []string {
 	dir, err := os.Open(s.Dir)
 	if err != nil {
-		return
+		return nil
 	}
+	defer dir.Close()
 	names, _ := dir.Readdirnames(0)
-	_ = dir.Close()
-	if len(names) <= maxFiles && newBytes <= smallLog {
-		return
-	}
+	return names
+}
+
+// Crowded reports whether the store holds too many files.
+func (s Store) Crowded() bool {
+	return len(s.names()) > maxFiles
+}
+
+// Trim deletes the oldest files until the store is well within its bounds. It spares those that begin with a stem in use.
+func (s Store) Trim(inUse []string) {
 	var files []fs.FileInfo
-	for _, name := range names {
+	for _, name := range s.names() {
 		if info, err := os.Lstat(filepath.Join(s.Dir, name)); err == nil {
 			files = append(files, info)
 		}
@@ -70,11 +74,10 @@ func (s Store) Prune(newBytes int64, inUse func() []string) {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int {
 		return cmp.Or(b.ModTime().Compare(a.ModTime()), cmp.Compare(b.Name(), a.Name()))
 	})
-	spared := inUse()
 	var bytes int64
 	for i, file := range files {
 		path := filepath.Join(s.Dir, file.Name())
-		if slices.ContainsFunc(spared, func(stem string) bool { return strings.HasPrefix(path, stem+".") }) {
+		if slices.ContainsFunc(inUse, func(stem string) bool { return strings.HasPrefix(path, stem+".") }) {
 			continue
 		}
 		if bytes += file.Size(); i >= maxFiles*3/4 || bytes > maxBytes*3/4 {

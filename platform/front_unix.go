@@ -8,9 +8,14 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"strconv"
+	"runtime"
 	"strings"
 	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"boundrun/platform/keeper"
 )
 
 // The Go runtime exits with this code after a panic; boundrun never does.
@@ -23,22 +28,19 @@ var lifeline *os.File
 // command line again as the keeper, in a session of its own, and stands in for it until it ends.
 // In the keeper it returns at once, with isFront false.
 func Front() (code int, isFront bool, err error) {
-	if fd, err := strconv.Atoi(os.Getenv(LifelineVariable)); err == nil {
-		syscall.CloseOnExec(fd)
-		lifeline = os.NewFile(uintptr(fd), "lifeline")
-		nameKeeper()
-		return 0, false, os.Unsetenv(LifelineVariable)
+	if fd, oneThread, isKeeper := keeper.Lifeline(); isKeeper {
+		return 0, false, becomeKeeper(fd, oneThread)
 	}
-	keeper, pipe, err := startKeeper()
+	started, err := startKeeper()
 	if err != nil {
 		return 0, true, fmt.Errorf("cannot start the keeper process: %w", err)
 	}
-	orphans := &Tree{family: family{isRoot: frontRoots(keeper)}}
-	go forwardSignals(pipe)
+	orphans := &Tree{family: family{isRoot: frontRoots(started.PID)}}
+	go forwardSignals(started.Pipe)
 
 	var status syscall.WaitStatus
 	for err = syscall.EINTR; errors.Is(err, syscall.EINTR); {
-		_, err = syscall.Wait4(keeper, &status, 0, nil)
+		_, err = syscall.Wait4(started.PID, &status, 0, nil)
 	}
 	exit := exitOf(status)
 	if err == nil && exit.Crash == "" && exit.Code != panicCode {
@@ -48,27 +50,36 @@ func Front() (code int, isFront bool, err error) {
 	return 0, true, errors.Join(err, errors.New(strings.TrimSpace("the keeper process died, so the run was ended "+exit.Crash)))
 }
 
-func startKeeper() (pid, pipe int, err error) {
+func becomeKeeper(fd int, oneThread bool) error {
+	if err := syscall.SetNonblock(fd, true); err != nil { // so that waiting on it takes no thread
+		return fmt.Errorf("%s is boundrun's own, and must not be set: %w", keeper.Variable, err)
+	}
+	syscall.CloseOnExec(fd)
+	lifeline = os.NewFile(uintptr(fd), "lifeline")
+	nameKeeper()
+	startedOnOneThread = oneThread
+	return nil
+}
+
+var startedOnOneThread bool
+
+// Settle gives the keeper more threads, once a run has proved long enough to be worth them.
+func Settle() {
+	if startedOnOneThread {
+		startedOnOneThread = false
+		runtime.GOMAXPROCS(min(runtime.NumCPU(), 4))
+	}
+}
+
+func startKeeper() (keeper.Keeper, error) {
 	self, err := ownExecutable()
+	if err == nil {
+		err = adoptOrphans()
+	}
 	if err != nil {
-		return 0, 0, err
+		return keeper.Keeper{}, err
 	}
-	if err := adoptOrphans(); err != nil {
-		return 0, 0, err
-	}
-	// The keeper inherits the pipe under its own number, so that no descriptor of the caller's is displaced.
-	var ends [2]int
-	if err := syscall.Pipe(ends[:]); err != nil {
-		return 0, 0, err
-	}
-	defer func() { _ = syscall.Close(ends[0]) }()
-	syscall.CloseOnExec(ends[1])
-	pid, err = syscall.ForkExec(self, os.Args, &syscall.ProcAttr{
-		Env:   append(markedEnvironment(), LifelineVariable+"="+strconv.Itoa(ends[0])),
-		Files: []uintptr{0, 1, 2},
-		Sys:   &syscall.SysProcAttr{Setsid: true},
-	})
-	return pid, ends[1], err
+	return keeper.Start(self, markedEnvironment())
 }
 
 func forwardSignals(pipe int) {
@@ -97,15 +108,13 @@ func Watch() (context.Context, <-chan bool) {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	pauses := make(chan bool, 1)
 	signals := make(chan os.Signal, 8)
-	// SIGPIPE is caught, since the command would inherit it if it were ignored.
-	signal.Notify(signals, append(endingSignals(), syscall.SIGPIPE)...)
-	if lifeline != nil {
-		go readLifeline(signals)
-	}
+	go readLifeline(signals)
+	// Signals come through the front. Catching them here too starts two threads, which a short run does
+	// without: if one ends the keeper before then, the front sweeps.
+	time.AfterFunc(20*time.Millisecond, func() { signal.Notify(signals, endingSignals()...) })
 	go func() {
 		for received := range signals {
 			switch number, _ := received.(syscall.Signal); number {
-			case syscall.SIGPIPE:
 			case syscall.SIGTSTP, syscall.SIGCONT:
 				select {
 				case <-pauses: // only the latest state matters
@@ -129,6 +138,18 @@ func readLifeline(signals chan<- os.Signal) {
 		}
 		signals <- syscall.Signal(number[0])
 	}
+}
+
+// Output gives stdout and stderr under other descriptors. Go ends a program whose write to descriptor
+// 1 or 2 finds no reader, as behind `| head`, and to ignore SIGPIPE would pass that on to the command.
+func Output() (stdout, stderr *os.File) {
+	duplicate := func(file *os.File, fd uintptr) *os.File {
+		if other, err := unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0); err == nil {
+			return os.NewFile(uintptr(other), file.Name())
+		}
+		return file
+	}
+	return duplicate(os.Stdout, 1), duplicate(os.Stderr, 2)
 }
 
 // VisiblePID is the pid by which the caller knows this boundrun.

@@ -26,6 +26,14 @@ func Watch() (context.Context, <-chan bool) {
 	return ctx, nil
 }
 
+// Settle has nothing to do without a keeper.
+func Settle() {}
+
+// Output gives stdout and stderr.
+func Output() (stdout, stderr *os.File) {
+	return os.Stdout, os.Stderr
+}
+
 // VisiblePID is the pid by which the caller knows this boundrun.
 func VisiblePID() int {
 	return os.Getpid()

@@ -12,14 +12,6 @@ import (
 	"time"
 )
 
-// A keeper has its front's arguments. These tell it apart.
-const (
-	// KeeperName is its process name on Linux.
-	KeeperName = "bound-keeper"
-	// LifelineVariable, in the environment that it starts with, holds the descriptor of the pipe from its front.
-	LifelineVariable = "BOUNDRUN_LIFELINE"
-)
-
 // Command is a program to start in a Tree.
 type Command struct {
 	Path                  string

@@ -8,24 +8,24 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 )
 
 // processTable remembers other programs' processes, since reading them all at each look costs 5% of a core.
 type processTable struct {
-	known    map[int]Process
-	lastPID  string
-	listedAt time.Time
+	known   map[int]Process
+	lastPID string
+	// settled is set by a second listing under one last pid, since a pid is counted before it is listed.
+	settled bool
 }
-
-// Some sandboxes report a last pid that never moves, so the table is listed now and then regardless.
-const relistAfter = 2 * time.Second
 
 // snapshot returns the given members as they are now, and every process that may have joined them.
 func (t *processTable) snapshot(members []Process) ([]Process, error) {
 	lastPID := readLastPID()
-	if lastPID == t.lastPID && time.Since(t.listedAt) < relistAfter {
+	// In some sandboxes the last pid never moves, and then it is no help.
+	if lastPID == t.lastPID && t.settled && lastPIDMoves() {
 		current := make([]Process, 0, len(members))
 		for _, member := range members {
 			if p, err := readProcess(member.PID); err == nil {
@@ -58,9 +58,15 @@ func (t *processTable) snapshot(members []Process) ([]Process, error) {
 			delete(listed, p.PID)
 		}
 	}
-	t.known, t.lastPID, t.listedAt = listed, lastPID, time.Now()
+	t.known, t.lastPID, t.settled = listed, lastPID, lastPID == t.lastPID
 	return snapshot, nil
 }
+
+// lastPIDMoves reports whether the last pid has moved past this process's own, as its threads must have made it.
+var lastPIDMoves = sync.OnceValue(func() bool {
+	last, err := strconv.Atoi(strings.TrimSpace(readLastPID()))
+	return err == nil && last > os.Getpid()
+})
 
 func readLastPID() string {
 	var buffer [128]byte

@@ -48,7 +48,12 @@ func claimDir(dir string) error {
 	if !OwnedByUser(info) { // anyone can plant a name in the temp folder
 		return fmt.Errorf("%s belongs to another user", dir)
 	}
-	return CheckWritable(dir)
+	// A sandbox that refuses new files refuses this too, and it is cheaper than to make and delete one.
+	marker, err := os.OpenFile(filepath.Join(dir, "writable"), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	return marker.Close()
 }
 
 // CheckWritable tries to create a file in dir or, if dir does not exist yet, where it would be made.

@@ -3,12 +3,13 @@ package platform
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"os"
 	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"boundrun/platform/keeper"
 )
 
 const maxrssUnit = 1024
@@ -28,21 +29,17 @@ func fileExists(path string) bool {
 }
 
 func adoptOrphans() error {
-	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
-		return fmt.Errorf("cannot become a subreaper: %w", err)
-	}
-	return nil
+	return keeper.AdoptOrphans()
 }
 
-// ownExecutable names the running binary, even after an upgrade has replaced its file.
 func ownExecutable() (string, error) {
-	return "/proc/self/exe", nil
+	return keeper.Self, nil
 }
 
 // nameKeeper gives the keeper a name that `pkill -9 boundrun` does not match, so that it lives to clean up.
 func nameKeeper() {
 	if fd, err := syscall.Open("/proc/self/comm", syscall.O_WRONLY|syscall.O_CLOEXEC, 0); err == nil {
-		_, _ = syscall.Write(fd, []byte(KeeperName))
+		_, _ = syscall.Write(fd, []byte(keeper.Name))
 		_ = syscall.Close(fd)
 	}
 }
@@ -65,8 +62,8 @@ func keeperRoots() func(Process) bool {
 func frontRoots(keeperPID int) func(Process) bool {
 	self := os.Getpid()
 	session, _ := unix.Getsid(0)
-	keeper, _ := readProcess(keeperPID)
-	return func(p Process) bool { return p.Parent == self && p.Session != session && p.Start >= keeper.Start }
+	first, _ := readProcess(keeperPID)
+	return func(p Process) bool { return p.Parent == self && p.Session != session && p.Start >= first.Start }
 }
 
 // Empty reports whether no process of the tree is left. A subreaper without children has no descendants.

@@ -175,7 +175,7 @@ func (r *run) deadline(now time.Duration) time.Time {
 
 func (r *run) startNext(now time.Duration) error {
 	c := &child{Command: r.job.Commands[len(r.started)], since: now}
-	config := logfile.Config{Saved: c.Saved, Followed: c.Followed, Pipe: platform.Pipe, Sink: func(stream logfile.Stream, lines []byte) {
+	config := logfile.Config{SaveTo: c.SaveTo, Followed: c.Followed, Pipe: platform.Pipe, Sink: func(stream logfile.Stream, lines []byte) {
 		if c.Observer.Lines(stream, lines) {
 			select {
 			case r.news <- struct{}{}:
@@ -195,7 +195,7 @@ func (r *run) startNext(now time.Duration) error {
 		defer null.Close()
 		stdin = null
 	}
-	capture, stdout, stderr, err := logfile.Start(config)
+	capture, stdout, stderr, err := logfile.NewCapture(config)
 	if err != nil {
 		return err
 	}
@@ -205,7 +205,7 @@ func (r *run) startNext(now time.Duration) error {
 		Stdin: stdin, Stdout: stdout, Stderr: stderr,
 	})
 	closeErr := errors.Join(stdout.Close(), stderr.Close())
-	if err != nil {
+	if capture.Start(); err != nil {
 		capture.Close()
 		return &StartError{Path: c.Path, Err: err}
 	}

@@ -51,7 +51,7 @@ type Command struct {
 	Observer Observer
 	Shown    bool // its output passes to the caller
 	Input    bool // it reads the caller's input
-	Saved    *os.File
+	SaveTo   string
 	Followed *logfile.Followed
 }
 

@@ -33,7 +33,7 @@ func (s *Supervisor) Begin(ctx context.Context, request TurnRequest) (*Turn, Res
 	arrived := time.Now()
 	parent := lock.FindParent(os.Getenv(lock.ParentVariable))
 	request.Lock.Parent, request.Lock.HeldByAncestor = parent, platform.LockedByAncestor
-	request.Lock.Run.PID, request.Lock.Run.Arrived = platform.VisiblePID(), arrived
+	request.Lock.Run.PID, request.Lock.Run.Arrived = platform.VisiblePID(), arrived.UTC()
 
 	giveUp := arrived.Add(request.Wait)
 	// The project's holder may be waiting for the parent's slot. Giving up first leaves time to say so.
@@ -102,6 +102,7 @@ func (s *Supervisor) acquire(ctx context.Context, request lock.Request, giveUp t
 			mu.Unlock()
 			first.Do(func() {
 				s.Listener.Waiting(0, current)
+				_, _ = platform.SystemMemory() // the first measurement is the slow one, and now there is time
 				announcer.Go(func() { stop(s.announce(bounded, current)) })
 			})
 		}
@@ -184,9 +185,9 @@ func (a *announcement) publish(memory limits.Size, deadline time.Time) {
 	a.published, a.memory, a.deadline = true, memory, deadline
 	a.turn.lock.Publish(func(run *lock.Run) {
 		if run.Started.IsZero() {
-			run.Started = time.Now()
+			run.Started = time.Now().UTC()
 		}
-		run.MemoryBytes, run.Deadline, run.Files = uint64(memory), deadline, a.files
+		run.MemoryBytes, run.Deadline, run.Files = uint64(memory), deadline.UTC(), a.files
 	})
 }
 

@@ -11,7 +11,7 @@ import (
 
 // How long a run that can no longer pass is left to end by itself.
 const (
-	abortedPatience  = 250 * time.Millisecond // idle and silent
+	abortedPatience  = 200 * time.Millisecond // idle and silent
 	debuggerPatience = 250 * time.Millisecond
 	stuckPatience    = time.Second // idle and silent, after a crash or a fatal message
 	spinningPatience = 2500 * time.Millisecond

@@ -55,6 +55,7 @@ func (a *app) dispatch(ctx context.Context, args []string) int {
 	root.AddCommand(a.checkCommand(request), a.importCommand(request), a.verifyCommand(request),
 		a.statusCommand(), a.doctorCommand(request), a.initCommand(), hookCommand())
 	root.SetArgs(args)
+	root.SetOut(a.console.out)
 	if err := root.ExecuteContext(ctx); err != nil {
 		a.console.say(err.Error())
 		return verdict.ExitBroken

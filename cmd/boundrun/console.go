@@ -25,6 +25,7 @@ const (
 
 // console is boundrun's own voice on stderr. It never waits for a reader, except when it closes.
 type console struct {
+	out            *os.File // stdout, for what a subcommand prints
 	stdout, stderr *logfile.Outlet
 	terminal       bool // stderr takes colour and cursor codes
 
@@ -35,8 +36,9 @@ type console struct {
 }
 
 func newConsole() *console {
+	stdout, stderr := platform.Output()
 	return &console{
-		stdout: logfile.NewOutlet(os.Stdout), stderr: logfile.NewOutlet(os.Stderr),
+		out: stdout, stdout: logfile.NewOutlet(stdout), stderr: logfile.NewOutlet(stderr),
 		terminal: isTerminal(os.Stderr) && platform.ShowsColor(os.Stderr),
 	}
 }

@@ -1,3 +1,7 @@
+// The runtime would otherwise read the container's CPU limit at each start, and again every second.
+//go:debug containermaxprocs=0
+//go:debug updatemaxprocs=0
+
 // Command boundrun runs a Godot command alone, bounded and muted, leaves nothing behind,
 // and exits with a code that tells the truth.
 package main
@@ -31,6 +35,7 @@ func run(argv []string) int {
 		return code
 	}
 
+	growStack(0)
 	ctx, pauses := platform.Watch()
 	context.AfterFunc(ctx, exitIfStuck)
 	dir, err := workingDirectory()
@@ -94,4 +99,13 @@ func exitIfStuck() {
 func fail(code int, err error) int {
 	fmt.Fprint(os.Stderr, verdict.Line(err.Error()))
 	return code
+}
+
+// growStack makes room for a whole run while the stack is still shallow. To copy a deep one,
+// three times over, is a twentieth of the start-up.
+//
+//go:noinline
+func growStack(i int) byte {
+	var room [24 << 10]byte
+	return room[i]
 }
