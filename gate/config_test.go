@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,4 +63,17 @@ func FuzzConfig(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestFirstFormatOpensWhole(t *testing.T) {
+	config, err := ReadConfig("testdata/format1.toml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	gate := config.Gates[0]
+	o, err := resolve(append(config.Defaults, gate.Settings...))
+	have := fmt.Sprint(len(o.Origins), o.Limits, o.Wait, o.RunFor, o.Slots, o.Rules.Expect, o.Rules.Until, o.AllowIdentical, gate.Servers[0].Ready, err)
+	if want := "28 {1m0s 1.5GB 10% 1GB} 30s 2.5s 2 [PASS] re:^DONE$ true READY <nil>"; have != want {
+		t.Errorf("have %s\nwant %s", have, want)
+	}
 }

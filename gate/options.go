@@ -1,41 +1,15 @@
 package gate
 
 import (
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/agnivade/levenshtein"
-	"github.com/bmatcuk/doublestar/v4"
 
 	"boundrun/limits"
 	"boundrun/verdict"
 )
-
-// Origin is where a setting was made. A later one beats an earlier one.
-type Origin int
-
-// The origins, weakest first.
-const (
-	Default Origin = iota
-	FromConfig
-	FromGate
-	FromEnvironment
-	FromFlag
-)
-
-// Setting is one value for an option, as it was typed.
-type Setting struct {
-	Name, Value string
-	Origin      Origin
-	Dir         string // that relative paths start from
-}
 
 // Options is all settings of a run taken together.
 type Options struct {
@@ -186,143 +160,4 @@ func OptionNames() []string {
 		names = append(names, option.Name)
 	}
 	return names
-}
-
-// environmentSettings reads the BOUNDRUN_ variables. An empty one is not set.
-func environmentSettings(dir string) []Setting {
-	var settings []Setting
-	for _, entry := range os.Environ() {
-		if variable, value, _ := strings.Cut(entry, "="); value != "" && strings.HasPrefix(variable, "BOUNDRUN_") {
-			if i := slices.IndexFunc(allOptions[:], func(o Option) bool { return o.Variable() == variable }); i >= 0 {
-				settings = append(settings, Setting{allOptions[i].Name, value, FromEnvironment, dir})
-			}
-		}
-	}
-	return settings
-}
-
-// resolve applies settings, weakest first. Lists add up. All are applied even after a bad one,
-// so that its report goes where it was asked for.
-func resolve(settings []Setting) (Options, error) {
-	options := Options{Limits: limits.Defaults(runtime.GOOS), Wait: 10 * time.Minute, Origins: map[string]Origin{}}
-	var first error
-	for _, s := range slices.SortedStableFunc(slices.Values(settings), func(a, b Setting) int { return int(a.Origin - b.Origin) }) {
-		option, _ := optionNamed(s.Name)
-		if err := option.set(&options, s); err != nil && first == nil {
-			first = fmt.Errorf("%s: %w", s.describe(), err)
-		}
-		options.Origins[s.Name] = s.Origin
-	}
-	switch {
-	case options.Watch:
-		options.Limits.Timeout = 0
-	case options.Limits.Timeout > 0 && options.RunFor >= options.Limits.Timeout && options.Origins["timeout"] < options.Origins["run-for"]:
-		options.Limits.Timeout += options.RunFor // whoever asks for five minutes does not mean the default three
-	}
-	return options, first
-}
-
-// describe names a setting as its author wrote it.
-func (s Setting) describe() string {
-	option, _ := optionNamed(s.Name)
-	value := `"` + s.Value[:min(len(s.Value), 200)] + `"`
-	switch s.Origin {
-	case FromFlag:
-		return "--" + s.Name + " " + value
-	case FromEnvironment:
-		return option.Variable() + "=" + value
-	default:
-		return s.Name + " = " + value
-	}
-}
-
-func parse[T any](into *T, s Setting, read func(string) (T, error)) error {
-	value, err := read(s.Value)
-	if err == nil {
-		*into = value
-	}
-	return err
-}
-
-func add[T any](list *[]T, s Setting, read func(string) (T, error)) error {
-	value, err := read(s.Value)
-	if err == nil {
-		*list = append(*list, value)
-	}
-	return err
-}
-
-func choose(s Setting, firstWord string, first *bool, secondWord string, second *bool) error {
-	for word := range strings.SplitSeq(s.Value, ",") {
-		switch strings.TrimSpace(word) {
-		case firstWord:
-			*first = true
-		case secondWord:
-			*second = true
-		default:
-			return fmt.Errorf("want %s, %s, or %[1]s,%[2]s", firstWord, secondWord)
-		}
-	}
-	return nil
-}
-
-func parseSwitch(text string) (bool, error) {
-	switch strings.ToLower(strings.TrimSpace(text)) {
-	case "true", "1", "yes", "on":
-		return true, nil
-	case "false", "0", "no", "off":
-		return false, nil
-	default:
-		return false, errors.New("want true or false")
-	}
-}
-
-func parseCount(text string) (int, error) {
-	n, err := strconv.Atoi(strings.TrimSpace(text))
-	if err != nil || n < 0 {
-		return 0, errors.New("want a whole number such as 2, or 0 for no limit")
-	}
-	return n, nil
-}
-
-func parseExclusion(text string) (string, error) {
-	glob := strings.Trim(strings.TrimPrefix(strings.TrimPrefix(strings.ReplaceAll(text, `\`, "/"), "res://"), "./"), "/")
-	if glob == "" || !doublestar.ValidatePattern(glob) {
-		return "", errors.New(`want a path or glob in the project, such as "old" or "**/*_draft.gd"`)
-	}
-	return glob, nil
-}
-
-func (s Setting) path(text string) (string, error) {
-	if text == "" {
-		return "", errors.New("want a path, such as out/report.json")
-	}
-	if rest, found := strings.CutPrefix(text, "~/"); found { // no shell expands it in a file or after =
-		home, err := os.UserHomeDir()
-		return filepath.Join(home, rest), err
-	}
-	if filepath.IsAbs(text) {
-		return filepath.Clean(text), nil
-	}
-	return filepath.Join(s.Dir, text), nil
-}
-
-// program leaves a bare name to PATH, unless a file of that name lies where the setting was made.
-func (s Setting) program(text string) (string, error) {
-	path, err := s.path(text)
-	if _, missing := os.Stat(path); err == nil && missing != nil && filepath.Base(text) == text {
-		return text, nil
-	}
-	return path, err
-}
-
-func (s Setting) output(text string) (Setting, error) {
-	switch {
-	case strings.HasPrefix(text, "user://"):
-		return s, errors.New(`want a path in or outside the project, such as "shots/*.png", since user:// may be thrown away`)
-	case text == "" || !doublestar.ValidatePattern(filepath.ToSlash(text)):
-		return s, errors.New(`want a glob such as "shots/*.png" or "build/**/*.pck"`)
-	default:
-		return s, nil
-	}
 }

@@ -6,12 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"boundrun/limits"
-	"boundrun/lock"
 	"boundrun/logfile"
-	"boundrun/platform"
 )
 
 // Style says how a summary is shown.
@@ -202,38 +199,4 @@ func (r Report) verdictLine(style Style) string {
 	add(r.PeakMemoryBytes > 0, "peak "+limits.Size(r.PeakMemoryBytes).String())
 	add(r.Log != "" && (r.Name == "" || r.Status != Passed), "log "+clip(logfile.Printable(r.Log), 2*lineBytes))
 	return start + word + strings.Join(parts, ", ") + "\n"
-}
-
-// DescribeObstacle says whom a run waits for.
-func DescribeObstacle(obstacle lock.Obstacle) string {
-	holder := obstacle.Holder
-	if holder == nil {
-		if obstacle.File == "" {
-			return "another run"
-		}
-		if p, found := platform.LockHolder(obstacle.File); found {
-			return fmt.Sprintf("%v, which holds %s", p, obstacle.File)
-		}
-		return "another program, which holds " + obstacle.File
-	}
-	text := fmt.Sprintf("pid %d (%s)", holder.PID, clip(strings.Join(holder.Command, " "), 160))
-	if obstacle.Machine {
-		text = "a slot on this machine, held by " + text
-	}
-	if !holder.Started.IsZero() {
-		text += ", running for " + limits.FormatDuration(time.Since(holder.Started).Round(time.Second))
-	}
-	if left := time.Until(holder.Deadline); left > 0 {
-		text += " with at most " + limits.FormatDuration(left.Round(time.Second)) + " left"
-	}
-	if obstacle.Ahead > 1 {
-		text += fmt.Sprintf(", and %d more", obstacle.Ahead-1)
-	}
-	return text
-}
-
-// DescribeSelfBlock explains a wrapper inside a run that waits for the run's own lock.
-func DescribeSelfBlock(waiter platform.Process) string {
-	return fmt.Sprintf("%v inside this run waits for %s, the lock that this run holds; take the old wrapper out, or call boundrun in its place",
-		waiter, lock.FileName)
 }
