@@ -78,6 +78,20 @@ func TestNothingIsCountedTwice(t *testing.T) {
 	}
 }
 
+func TestBufferedAndBrokenLinesAreCountedOnce(t *testing.T) {
+	w := newWorld(t)
+	const line = "TESTS passed=3 failed=0"
+	for _, steps := range [][]string{
+		{"log=" + line, "sleep=2s", "pipe=" + line},
+		{"raw=" + line, "stderr=WARNING: in the middle"},
+		{"raw=...", "stderr=WARNING: in the middle", "print=" + line},
+	} {
+		if r := w.engine(nil, steps...).passes(); r.report.Tests.Passed != 3 || r.report.Warnings > 1 {
+			r.failf("%q: %+v", steps, r.report)
+		}
+	}
+}
+
 func TestUsersOwnLogIsKeptAndFollowed(t *testing.T) {
 	w := newWorld(t)
 	w.write("mine.log", "SCRIPT ERROR: from an earlier run\n")

@@ -99,6 +99,8 @@ func (a *actor) speak(name, value string) bool {
 		a.print(os.Stderr, value+"\n")
 	case "log": // as an engine that writes only there
 		a.print(io.Discard, value+"\n")
+	case "pipe": // as a buffered stdout, long after the log
+		fmt.Println(value)
 	case "error":
 		a.print(os.Stderr, scriptError("helper", value))
 	case "abort":
@@ -123,6 +125,11 @@ func (a *actor) speak(name, value string) bool {
 		stream := map[bool]io.Writer{true: io.Discard, false: os.Stdout}[name == "flood-log"]
 		for block, i := strings.Repeat(piece, 1<<20/len(piece)), 0; i < number(value); i++ {
 			a.print(stream, block)
+		}
+	case "long-test-names": // so many megabytes
+		a.print(os.Stdout, "GUT version:  9.6.0\n")
+		for i := range number(value) * 32 {
+			a.print(os.Stdout, fmt.Sprintln("* test_"+strconv.Itoa(i), strings.Repeat("x", 30<<10)))
 		}
 	case "tick": // a new line every 50 ms, for so long
 		for i, end := 0, time.Now().Add(duration(value)); time.Now().Before(end); i++ {

@@ -175,7 +175,7 @@ func TestSummaryStaysSmallAndStaysText(t *testing.T) {
 }
 
 func TestAnyOutputIsBounded(t *testing.T) {
-	for _, step := range []string{"flood=1024", "flood-log=300", "endless-line=300", "binary=100", "distinct-errors=1000000"} {
+	for _, step := range []string{"flood=1024", "flood-log=300", "endless-line=300", "binary=100", "distinct-errors=1000000", "long-test-names=100"} {
 		t.Run(step, func(t *testing.T) {
 			w := newSerialWorld(t)
 			if exe != "" {

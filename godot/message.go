@@ -160,16 +160,18 @@ func (p *Parser) locate(line []byte) bool {
 
 // settleKind trusts the location over the header, whose words may have been the game's own.
 func (p *Parser) settleKind(location []byte) {
-	const scriptIndent = "          at: "
+	const warningIndent = "     at: " // in a pipe; in the log, all are indented alike
 	switch function := p.record.At.Function; {
 	case function == "push_warning":
 		p.record.Kind = Warning
 	case p.record.Kind != Warning:
-	case function == "push_error":
-		p.record.Kind = Error
-	case bytes.HasPrefix(location, []byte(scriptIndent)):
-		if _, message, found := strings.Cut(p.record.Message, "SCRIPT ERROR: "); found {
-			p.record.Kind, p.record.Message = ScriptError, message
+	case !bytes.HasPrefix(location, []byte(warningIndent)) && bytes.Contains(location, []byte("at: ")):
+		if before, message, found := strings.Cut(p.record.Message, "ERROR: "); found {
+			if p.record.Kind, p.record.Message = Error, message; strings.HasSuffix(before, "SCRIPT ") {
+				p.record.Kind = ScriptError
+			}
+		} else if function == "push_error" {
+			p.record.Kind = Error
 		}
 	}
 }

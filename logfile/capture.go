@@ -177,11 +177,12 @@ func (c *Capture) take(stream Stream, data []byte) bool {
 }
 
 func (c *Capture) hear(stream Stream, lines []byte) {
-	c.config.Sink(stream, lines)
-	if c.follower != nil {
-		c.follower.echoes.hear(stream, lines)
-		c.follower.heardSince += len(lines)
+	if c.follower == nil {
+		c.config.Sink(stream, lines)
+		return
 	}
+	c.follower.heardSince += len(lines)
+	c.follower.echoes.hear(stream, lines, func(fresh []byte) { c.config.Sink(stream, fresh) })
 }
 
 func (c *Capture) aheadOfLog() bool {

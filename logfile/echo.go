@@ -1,9 +1,6 @@
 package logfile
 
-import (
-	"bytes"
-	"hash/maphash"
-)
+import "bytes"
 
 // echoes recognises the lines of the engine's log that also came through a pipe.
 //
@@ -11,16 +8,24 @@ import (
 // Only where that fails are lines hashed, which allows for colour codes, other orders and missing lines.
 type echoes struct {
 	unread  [2]bytes.Buffer // by Stream
-	credits [2]map[uint64]int32
-	seed    maphash.Seed
-	scratch []byte
+	credits lineSet         // came through a pipe, and not yet in the log
+	debts   lineSet         // were taken from the log, and may yet come through a buffered pipe
+	carry   []byte          // the start of a line that a message broke into
 }
 
-// Credits are kept in two generations of this size, since lines of other programs are never claimed.
-const creditsPerGeneration = 100_000
-
-func (e *echoes) hear(stream Stream, lines []byte) {
-	e.unread[stream].Write(lines)
+// hear takes lines from a pipe, and hands on those that the log has not given already.
+func (e *echoes) hear(stream Stream, lines []byte, fresh func(lines []byte)) {
+	if e.debts.empty() {
+		e.unread[stream].Write(lines)
+		fresh(lines)
+		return
+	}
+	for line := range bytes.Lines(lines) {
+		if !e.debts.take(line) {
+			e.unread[stream].Write(line)
+			fresh(line)
+		}
+	}
 }
 
 func (e *echoes) unreadBytes() int {
@@ -41,12 +46,14 @@ func (e *echoes) skip(lines []byte) int {
 	for length < len(lines) {
 		rest := lines[length:]
 		line := rest[:bytes.IndexByte(rest, '\n')+1]
-		if e.claim(line) {
+		if e.credits.take(line) {
 			length += len(line)
 		} else if same := e.sameStart(rest); same > 0 {
 			length += same
 		} else if e.unreadBytes() > 0 {
 			e.credit()
+		} else if e.claimBroken(line) {
+			length += len(line)
 		} else {
 			break
 		}
@@ -73,38 +80,30 @@ func (e *echoes) sameStart(lines []byte) int {
 }
 
 func (e *echoes) credit() {
-	if e.credits[0] == nil {
-		e.credits[0], e.seed = make(map[uint64]int32), maphash.MakeSeed()
-	}
 	for stream := range e.unread {
 		for line := range bytes.Lines(e.unread[stream].Bytes()) {
-			if len(e.credits[0]) >= creditsPerGeneration {
-				e.credits[0], e.credits[1] = make(map[uint64]int32), e.credits[0]
-			}
-			e.credits[0][e.hash(line)]++
+			e.credits.add(line)
 		}
 		e.unread[stream].Reset()
 	}
 }
 
-func (e *echoes) claim(line []byte) bool {
-	if e.credits[0] == nil {
+// claimBroken recognises the two lines that the log has where a message on stderr broke into a line on stdout:
+// the start with the message, and later the rest. Messages begin with a capital letter.
+func (e *echoes) claimBroken(line []byte) bool {
+	const shortestMessage, longestStart = 10, 1000
+	if e.credits.empty() {
 		return false
 	}
-	key := e.hash(line)
-	for _, generation := range [...]map[uint64]int32{e.credits[1], e.credits[0]} {
-		if count := generation[key]; count > 1 {
-			generation[key]--
-			return true
-		} else if count == 1 {
-			delete(generation, key)
+	if len(e.carry) > 0 && e.credits.take(append(e.carry, line...)) {
+		e.carry = e.carry[:0]
+		return true
+	}
+	for at := 1; at < min(len(line)-shortestMessage, longestStart); at++ {
+		if line[at] >= 'A' && line[at] <= 'Z' && e.credits.take(line[at:]) {
+			e.carry = append(e.carry[:min(len(e.carry), longestStart)], line[:at]...)
 			return true
 		}
 	}
 	return false
-}
-
-// hash leaves out what differs between the two copies: colour, indentation, line ends and Godot 4.3's "USER ".
-func (e *echoes) hash(line []byte) uint64 {
-	return maphash.Bytes(e.seed, bytes.TrimPrefix(bytes.TrimSpace(Plain(line, &e.scratch)), []byte("USER ")))
 }

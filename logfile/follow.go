@@ -73,7 +73,10 @@ func (f *follower) next(now time.Time, final bool) (own []byte, more bool) {
 			f.hold(now)
 			return own, false
 		}
-		own = append(own, f.backlog.Next(bytes.IndexByte(f.backlog.Bytes(), '\n')+1)...)
+		line := f.backlog.Next(bytes.IndexByte(f.backlog.Bytes(), '\n') + 1)
+		if own = append(own, line...); len(bytes.TrimSpace(line)) > 0 {
+			f.echoes.debts.add(line)
+		}
 	}
 	return own, true
 }

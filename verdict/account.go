@@ -131,8 +131,10 @@ func (j *Judge) addOmissions(a *account, outcome supervise.Outcome) {
 	}
 	for _, s := range j.suites.scores() {
 		switch {
+		case s.emptyRuns > 0 && s.Skipped > 0:
+			add(s.Framework+" ran no tests", "all were skipped")
 		case s.emptyRuns > 0:
-			add(s.Framework+" ran no tests", "check the test folder and the names of its files")
+			add(s.Framework+" ran no tests", "check the test folder, the names of its files, and what is skipped")
 		case s.unfinished() && !j.subject.Args.UsesEditor():
 			add(s.Framework+unfinishedTests, "")
 		case s.Failed > 0 && !slices.ContainsFunc(j.tally.findings, func(f *finding) bool { return f.source == failedTest }):

@@ -2,11 +2,13 @@ package verdict
 
 import (
 	"hash/maphash"
+	"slices"
 	"strings"
 	"time"
 
 	"boundrun/godot"
 	"boundrun/supervise"
+	"boundrun/textfile"
 )
 
 // How long a run that can no longer pass is left to end by itself.
@@ -19,6 +21,7 @@ const (
 	errorPatience    = 15 * time.Second        // idle and silent: a runner may still be cleaning up
 	untilPatience    = 100 * time.Millisecond  // lets an error of the same frame arrive
 	endlessRepeats   = 30
+	floodPerSecond   = 100
 )
 
 // hopelessness is why an engine that is still running will do nothing more.
@@ -84,15 +87,27 @@ func (j *Judge) hopelessness(record godot.Record) hopelessness {
 	file := godot.ResourcePath(record.At.File, j.subject.Project.Dir)
 	isEntry := (j.subject.Args.Script != "" && file == godot.ResourcePath(j.subject.Args.Script, j.subject.Project.Dir) &&
 		(function == "_init" || function == "_initialize")) || (file == j.subject.Autoload && function == "_ready")
-	if !isEntry {
+	if !isEntry || j.inInnerClass(record) {
 		return hopeful
 	}
-	for _, caller := range record.Backtrace[min(1, len(record.Backtrace)):] {
-		if caller.File == record.At.File { // an inner class's _init
-			return hopeful
+	return entryAborted
+}
+
+// inInnerClass tells an inner class's _init from the script's own. Only the source is sure:
+// old engines print no backtrace, and finished coroutines stay in that of new ones.
+func (j *Judge) inInnerClass(record godot.Record) bool {
+	if j.entrySource == nil {
+		source, _ := textfile.Read(godot.FilePath(record.At.File, j.subject.Project.Dir))
+		j.entrySource = strings.Split(source, "\n")
+	}
+	for _, line := range slices.Backward(j.entrySource[:max(min(record.At.Line, len(j.entrySource)), 0)]) {
+		if hasAnyPrefix(line, "class ", "func ") {
+			return strings.HasPrefix(line, "class ")
 		}
 	}
-	return entryAborted
+	callers := record.Backtrace[min(1, len(record.Backtrace)):]
+	return strings.HasSuffix(record.At.Function, "_init") &&
+		slices.ContainsFunc(callers, func(caller godot.Frame) bool { return caller.File == record.At.File })
 }
 
 // Advise says whether the command is ready, content, or lost.
@@ -166,11 +181,20 @@ func (j *Judge) lostReason(activity supervise.Activity, hopeless hopelessness) s
 		return "the engine could not start and did not exit, perhaps behind a dialog, so it was ended"
 	case hopeless == entryAborted && still >= abortedPatience:
 		return "the script stopped before quit(), so the engine would have idled until the time limit"
-	case p.repeats >= endlessRepeats && quiet >= repeatPatience && activity.Elapsed-p.repeatedAt < repeatPatience/3:
+	case p.repeatsWithoutEnd(activity):
 		return "the same error kept coming with nothing new, so the run was ended"
 	case still >= errorPatience && !j.signs.inDebugger:
 		return "the run had failed and was idle and silent for 15s, so it was ended"
 	default:
 		return ""
 	}
+}
+
+// repeatsWithoutEnd gives more time to a busy run whose error comes slowly, as in a long loop over bad data.
+func (p *pace) repeatsWithoutEnd(activity supervise.Activity) bool {
+	quiet := activity.Elapsed - p.quietSince
+	if p.repeats < endlessRepeats || quiet < repeatPatience || activity.Elapsed-p.repeatedAt >= repeatPatience/3 {
+		return false
+	}
+	return activity.IdleFor >= repeatPatience/2 || float64(p.repeats) >= floodPerSecond*quiet.Seconds() || quiet >= errorPatience
 }

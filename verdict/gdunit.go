@@ -8,6 +8,7 @@ import (
 // gdUnit reads the output of gdUnit4's command-line runner.
 type gdUnit struct {
 	score
+	suite     string
 	idle      bool
 	failure   failure
 	reporting bool
@@ -31,6 +32,7 @@ func (g *gdUnit) readLine(text string, found *tally) {
 	switch {
 	case startsSuite:
 		g.failure.close(found)
+		g.suite = strings.TrimLeft(suite, ": ")
 	case strings.HasPrefix(text, "No test cases found") || strings.HasPrefix(text, "No test suites found"):
 		g.sumUp(0, 0, 0, true)
 	case hasAnyPrefix(text, "Headless mode is not supported", "Given directory or file does not exist"):
@@ -48,6 +50,7 @@ func (g *gdUnit) readLine(text string, found *tally) {
 		g.readResult(text, found)
 	case strings.HasSuffix(text, ":finalze"):
 		g.failure.close(found)
+		g.failure, g.reporting = failure{open: true, test: "a hook", file: g.suite}, false
 	default:
 		g.readReport(text, found)
 	}

@@ -6,7 +6,7 @@ import (
 )
 
 // maxGutNames bounds the tests that are remembered by name.
-const maxGutNames = 50_000
+const maxGutNames = 30_000
 
 // gut reads the output of GUT 7 to 9.
 type gut struct {
@@ -19,8 +19,17 @@ type gut struct {
 	totals       map[string]int
 	failedNow    int
 
-	outcomes map[string]bool // by test name: whether it failed
+	afterBlank bool
+	complaints []string // lines like GUT's own errors, which its totals may yet disown
+
+	outcomes map[string]gutOutcome // by test name
 	quotes   []gutQuote
+}
+
+type gutOutcome struct {
+	failed           bool
+	unexpectedErrors bool // GUT failed it for an error that it did not assert
+	countedErrors    bool // it asserted errors without quoting them
 }
 
 type gutSection int
@@ -49,9 +58,12 @@ func (g *gut) readLine(text string, found *tally) {
 	case strings.HasSuffix(text, "]:  Nothing was run."):
 		g.sumUp(0, 0, 0, true)
 		g.section = gutOutside
-	case hasAnyPrefix(text, "[ERROR]:  ", "[GUT ERROR]") || (strings.Contains(text, "WARNING]:  Ignoring ") && strings.Contains(text, "not extend")):
-		_, message, _ := strings.Cut(text, "]")
-		found.complain("GUT: " + strings.TrimLeft(message, ": "))
+	case strings.Contains(text, "WARNING]:  Ignoring ") && strings.Contains(text, "not extend"):
+		found.complain(gutComplaint(text))
+	case hasAnyPrefix(text, "[ERROR]:  ", "[GUT ERROR]"):
+		if len(g.complaints) < maxFailing {
+			g.complaints = append(g.complaints, gutComplaint(text))
+		}
 	case g.section == gutRunning:
 		g.readRun(text, found)
 	case strings.Trim(text, "- ") == "Totals":
@@ -59,6 +71,12 @@ func (g *gut) readLine(text string, found *tally) {
 	case g.section == gutTotals:
 		g.readTotal(text, found)
 	}
+	g.afterBlank = text == ""
+}
+
+func gutComplaint(line string) string {
+	_, message, _ := strings.Cut(line, "]")
+	return "GUT: " + clip(strings.TrimLeft(message, ": "), maxPattern)
 }
 
 func (g *gut) readRun(text string, found *tally) {
@@ -66,13 +84,13 @@ func (g *gut) readRun(text string, found *tally) {
 	case strings.Trim(text, "=* ") == "Run Summary":
 		g.failure.close(found)
 		g.section, g.test = gutSummary, ""
-	case strings.HasPrefix(text, "res://") && strings.Contains(text, ".gd") && !strings.Contains(text, ".gd:") && !strings.Contains(text, ".gd "):
+	case strings.HasPrefix(text, "res://") && strings.Contains(text, ".gd") && (g.afterBlank || g.script == ""): // a test may print a path too
 		g.failure.close(found)
 		g.script, g.test = text[:strings.LastIndex(text, ".gd")+len(".gd")], ""
 	case strings.HasPrefix(text, "* test"):
 		g.failure.close(found)
 		g.test = clip(strings.Fields(text)[1], maxName)
-		g.setOutcome(g.outcomes[g.test])
+		g.noteOutcome(gutOutcome{})
 	case strings.HasPrefix(text, "[Failed]:"):
 		g.failure.close(found)
 		g.failure = failure{open: true, test: g.test, file: g.script}
@@ -80,10 +98,10 @@ func (g *gut) readRun(text string, found *tally) {
 			g.failure.test = "a hook"
 		}
 		g.failure.extend(strings.TrimPrefix(text, "[Failed]:"))
-		if !g.outcomes[g.test] {
+		if !g.outcomes[g.test].failed {
 			g.failedNow++
 		}
-		g.setOutcome(true)
+		g.noteOutcome(gutOutcome{failed: true, unexpectedErrors: strings.Contains(text, "Unexpected Errors")})
 	case strings.HasPrefix(text, "at line ") && g.failure.open:
 		g.failure.line = numberAfter(text, "at line ")
 		g.failure.close(found)
@@ -91,18 +109,21 @@ func (g *gut) readRun(text string, found *tally) {
 		_, quote, isQuote := strings.Cut(text, " error containing '")
 		if end := strings.LastIndex(quote, "'."); isQuote && end > 0 && len(g.quotes) < maxInTests {
 			g.quotes = append(g.quotes, gutQuote{g.test, strings.ToLower(clip(quote[:end], maxName))})
+		} else if strings.HasPrefix(text, "[ExpectedError]") || strings.Contains(text, " errors.  Got ") {
+			g.noteOutcome(gutOutcome{countedErrors: true})
 		}
 	default:
 		g.failure.extend(text)
 	}
 }
 
-func (g *gut) setOutcome(failed bool) {
+// noteOutcome adds to what is known of the current test.
+func (g *gut) noteOutcome(news gutOutcome) {
 	if g.outcomes == nil {
-		g.outcomes = map[string]bool{}
+		g.outcomes = map[string]gutOutcome{}
 	}
-	if _, known := g.outcomes[g.test]; known || len(g.outcomes) < maxGutNames {
-		g.outcomes[g.test] = failed
+	if old, known := g.outcomes[g.test]; known || len(g.outcomes) < maxGutNames {
+		g.outcomes[g.test] = gutOutcome{old.failed || news.failed, old.unexpectedErrors || news.unexpectedErrors, old.countedErrors || news.countedErrors}
 	}
 }
 
@@ -120,14 +141,19 @@ func (g *gut) readTotal(text string, found *tally) {
 		return
 	}
 	if count, err := strconv.Atoi(words[len(words)-1]); err == nil && count >= 0 {
-		g.totals[strings.TrimSuffix(strings.Join(words[:len(words)-1], " "), " tests")] = count
+		g.totals[clip(strings.TrimSuffix(strings.Join(words[:len(words)-1], " "), " tests"), maxName)] = count
 	}
 }
 
 // finish sums up a run whose totals have been read.
 func (g *gut) finish(found *tally) {
 	g.failure.close(found)
-	if g.section != gutTotals {
+	if disowned := g.section == gutTotals && g.tracksErrors && g.totals["errors"] == 0; !disowned {
+		for _, complaint := range g.complaints {
+			found.complain(complaint)
+		}
+	}
+	if g.complaints = nil; g.section != gutTotals {
 		return
 	}
 	g.section = gutOutside

@@ -49,6 +49,10 @@ func (j *Judge) hintFor(f *finding) string {
 		return "add --ignoreHeadlessMode to gdUnit4's arguments"
 	case strings.Contains(message, "no main scene defined"):
 		return "name a scene, or a script with -s"
+	case strings.HasPrefix(message, "GUT: Ignoring"):
+		return "GUT takes it for a suite by its name; have it extend GutTest, or rename it"
+	case f.source <= scriptError && f.function == "" && f.file == "":
+		return "if the game itself prints this line on purpose, excuse it with --ignore TEXT"
 	}
 	return ""
 }
@@ -114,9 +118,18 @@ func (j *Judge) timeoutHint() string {
 		return ""
 	case j.subject.Autoload == "" && strings.HasPrefix(base, "Node"):
 		return onNodeHint
-	case !strings.Contains(source, "quit"):
+	case !callsQuit(source):
 		return "the script never calls quit(), so the engine idles; call it at the end, or use --until or --run-for"
 	default:
 		return ""
 	}
+}
+
+func callsQuit(source string) bool {
+	for line := range strings.Lines(source) {
+		if code, _, _ := strings.Cut(line, "#"); containsAny(code, "quit(", ".quit", "quit.", `"quit"`, "(quit)") {
+			return true
+		}
+	}
+	return false
 }

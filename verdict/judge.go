@@ -47,18 +47,19 @@ type Judge struct {
 	subject Subject
 	rules   Rules
 
-	mu       sync.Mutex
-	channels []*channel
-	opened   [3]int // lines seen, by stream, up to openingLines
-	plain    []byte
-	watches  []watch
-	tally    tally
-	signs    signs
-	suites   suites
-	pace     pace
-	tail     []byte
-	news     bool
-	classes  map[string]string // files by class name
+	mu          sync.Mutex
+	channels    []*channel
+	opened      [3]int // lines seen, by stream, up to openingLines
+	plain       []byte
+	watches     []watch
+	tally       tally
+	signs       signs
+	suites      suites
+	pace        pace
+	tail        []byte
+	news        bool
+	entrySource []string          // by line, once an error has needed it
+	classes     map[string]string // files by class name
 }
 
 // channel is the lines of one stream that bear one label.

@@ -56,22 +56,23 @@ func TestRecordsAreToldFromWords(t *testing.T) {
 		read read
 		want string
 	}{
-		"mid-line":          {out("loading...SCRIPT ERROR: boom", "   at: f (res://a.gd:3)"), "res://a.gd:3 boom"},
-		"colour and CRLF":   {bad("\x1b[1;35mSCRIPT ERROR:\x1b[0;95m boom\r", "\x1b[0;90m          at: f (res://a (1).gd:3)\x1b[0m\r"), "res://a (1).gd:3 boom"},
-		"two lines":         {bad("ERROR: one", "two", pushed), ":0 one\ntwo"},
-		"no location":       {bad("ERROR: boom", "later"), ":0 boom"},
-		"cut off":           {out("ERROR: boom"), ":0 boom"},
-		"game's own header": {out("ERROR: none, all good", "done"), "passed"},
-		"mention":           {bad("no SCRIPT ERROR: lines were seen", "done"), "passed"},
-		"Chromium":          {bad("[1:2:1231/0:ERROR:gpu_init.cc(9)] no GPU"), "passed"},
-		"game's aborting":   {out("Missing save file, aborting."), "passed"},
-		"game's leak words": {bad("ERROR: 3 resources still in use at exit", pushed), ":0 3 resources still in use at exit"},
-		"warning's words":   {bad("WARNING: first", "ERROR: second line", "     at: push_warning (core/variant/variant_utility.cpp:9)"), "passed"},
-		"after a warning":   {bad("WARNING: no end SCRIPT ERROR: boom", "          at: f (res://a.gd:3)"), "res://a.gd:3 boom"},
-		"real locale":       {bad("ERROR: set_locale: Unsupported locale 'CZ'", "   At: core/translation.cpp:969."), ":0 Unsupported locale 'CZ'"},
-		"Godot 3.5":         {bad("SCRIPT ERROR: boom", "   at: f (res://a.gd:3) - Condition \"x\" is true."), "res://a.gd:3 boom"},
-		"scene":             {bad("ERROR: res://a.tscn:5 - Parse Error: bad", "   at: load (scene/x.cpp:1)"), "res://a.tscn:5 res://a.tscn:5 - Parse Error: bad"},
-		"browser prefix":    {out("[console] SCRIPT ERROR: boom", "[console]    at: f (res://a.gd:3)"), "res://a.gd:3 boom"},
+		"mid-line":                {out("loading...SCRIPT ERROR: boom", "   at: f (res://a.gd:3)"), "res://a.gd:3 boom"},
+		"colour and CRLF":         {bad("\x1b[1;35mSCRIPT ERROR:\x1b[0;95m boom\r", "\x1b[0;90m          at: f (res://a (1).gd:3)\x1b[0m\r"), "res://a (1).gd:3 boom"},
+		"two lines":               {bad("ERROR: one", "two", pushed), ":0 one\ntwo"},
+		"no location":             {bad("ERROR: boom", "later"), ":0 boom"},
+		"cut off":                 {out("ERROR: boom"), ":0 boom"},
+		"game's own header":       {out("ERROR: none, all good", "done"), "passed"},
+		"mention":                 {bad("no SCRIPT ERROR: lines were seen", "done"), "passed"},
+		"Chromium":                {bad("[1:2:1231/0:ERROR:gpu_init.cc(9)] no GPU"), "passed"},
+		"game's aborting":         {out("Missing save file, aborting."), "passed"},
+		"game's leak words":       {bad("ERROR: 3 resources still in use at exit", pushed), ":0 3 resources still in use at exit"},
+		"warning's words":         {bad("WARNING: first", "ERROR: second line", "     at: push_warning (core/variant/variant_utility.cpp:9)"), "passed"},
+		"after a warning":         {bad("WARNING: no end SCRIPT ERROR: boom", "          at: f (res://a.gd:3)"), "res://a.gd:3 boom"},
+		"after a warning, merged": {out("WARNING: no end ERROR: boom", "   at: get_node (scene/main/node.cpp:3)"), ":0 boom"},
+		"real locale":             {bad("ERROR: set_locale: Unsupported locale 'CZ'", "   At: core/translation.cpp:969."), ":0 Unsupported locale 'CZ'"},
+		"Godot 3.5":               {bad("SCRIPT ERROR: boom", "   at: f (res://a.gd:3) - Condition \"x\" is true."), "res://a.gd:3 boom"},
+		"scene":                   {bad("ERROR: res://a.tscn:5 - Parse Error: bad", "   at: load (scene/x.cpp:1)"), "res://a.tscn:5 res://a.tscn:5 - Parse Error: bad"},
+		"browser prefix":          {out("[console] SCRIPT ERROR: boom", "[console]    at: f (res://a.gd:3)"), "res://a.gd:3 boom"},
 		"C#": {
 			bad("ERROR: System.NullReferenceException: boom", "   at Game.Player.Hit(Int32 n) in /src/Player.cs:line 12",
 				"   at: void Godot.NativeInterop.ExceptionUtils.LogException(System.Exception) (/root/godot/modules/mono/glue/GodotSharp/X.cs:113)"),
@@ -133,18 +134,25 @@ func TestFrameworks(t *testing.T) {
 	}{
 		"plain":              {nil, 0, []read{out("TESTS passed=2 failed=0")}, "passed"},
 		"plain failure":      {nil, 0, []read{out("[12:00] TESTS passed=2 failed=1", "TESTS passed=2 failed=0")}, ":0 1 test failed"},
+		"plain, after dots":  {nil, 0, []read{out("...TESTS passed=2 skipped=1 failed=2")}, ":0 2 tests failed"},
+		"plain, quoted":      {nil, 0, []read{out("prints 'TESTS passed=0 failed=1', or TESTS passed=N")}, "passed"},
 		"plain, nothing ran": {nil, 0, []read{out("TESTS passed=0 failed=0")}, ":0 TESTS ran no tests"},
 
-		"GUT, asserted":           {nil, 0, []read{errorIn(test, runner), green()}, "passed"},
-		"GUT, tracking off":       {[]string{"-gno_error_tracking"}, 0, []read{errorIn(test, runner), green()}, unexcused},
-		"GUT, errors do not fail": {[]string{"-gfailure_error_types=engine"}, 0, []read{errorIn(test, runner), green()}, unexcused},
-		"GUT 9.4":                 {nil, 0, []read{errorIn(test, runner), gutRun("9.4.0", []string{"* test_a"}, "Tests 1")}, unexcused},
-		"GUT, hook after a test":  {nil, 0, []read{errorIn(hook, runner, test), green()}, unexcused},
-		"GUT, helper of a hook":   {nil, 0, []read{errorIn("test_data (res://x.gd:1)", hook, runner), green()}, unexcused},
-		"GUT, deferred and named": {nil, 0, []read{errorIn(), green(quote)}, "passed"},
-		"GUT, name used up":       {nil, 0, []read{errorIn(), errorIn(test, runner), green(quote)}, unexcused},
+		"GUT, asserted":            {nil, 0, []read{errorIn(test, runner), green()}, "passed"},
+		"GUT, tracking off":        {[]string{"-gno_error_tracking"}, 0, []read{errorIn(test, runner), green()}, unexcused},
+		"GUT, errors do not fail":  {[]string{"-gfailure_error_types=engine"}, 0, []read{errorIn(test, runner), green()}, unexcused},
+		"GUT, option with a space": {[]string{"-gfailure_error_types", "gut"}, 0, []read{errorIn(test, runner), green()}, unexcused},
+		"GUT, counted anyway":      {[]string{"-gfailure_error_types", "gut"}, 0, []read{errorIn(test, runner), green("[ExpectedError]")}, "passed"},
+		"GUT, while loading":       {nil, 0, []read{errorIn("test_data (res://x.gd:1)", "add_script (res://addons/gut/gut.gd:1)"), green()}, unexcused},
+		"GUT, game's logger":       {nil, 0, []read{green("[ERROR]:  words")}, "passed"},
+		"GUT, its own error":       {nil, 0, []read{gutRun("9.6.0", []string{"[ERROR]:  no path"}, "Errors 1", "Tests 1")}, ":0 GUT: no path"},
+		"GUT 9.4":                  {nil, 0, []read{errorIn(test, runner), gutRun("9.4.0", []string{"* test_a"}, "Tests 1")}, unexcused},
+		"GUT, hook after a test":   {nil, 0, []read{errorIn(hook, runner, test), green()}, unexcused},
+		"GUT, helper of a hook":    {nil, 0, []read{errorIn("test_data (res://x.gd:1)", hook, runner), green()}, unexcused},
+		"GUT, deferred and named":  {nil, 0, []read{errorIn(), green(quote)}, "passed"},
+		"GUT, name used up":        {nil, 0, []read{errorIn(), errorIn(test, runner), green(quote)}, unexcused},
 		"GUT, failed test": {
-			nil, 0, []read{gutRun("9.6.0", []string{"* test_a", "  [Failed]:  1 is not 2", "  at line 9"}, "Tests 1", "Passing Tests none", "Failing Tests 1")},
+			nil, 0, []read{errorIn(test, runner), gutRun("9.6.0", []string{"* test_a", "res://printed.gd", "  [Failed]:  1 is not 2", "  at line 9"}, "Tests 1", "Passing Tests none", "Failing Tests 1")},
 			"res://test/test_a.gd:9 test_a failed: 1 is not 2",
 		},
 		"GUT, dropped suite": {
@@ -160,6 +168,10 @@ func TestFrameworks(t *testing.T) {
 		"gdUnit4, later":    {nil, 0, []read{errorIn("is_push_error (res://addons/gdUnit4/x.gd:1)", asserting), gdUnitGreen}, unexcused},
 		"gdUnit4, all skipped": {
 			nil, 0, []read{gdUnit("Overall Summary: 2 test cases | 0 errors | 0 failures | 0 flaky | 2 skipped | 0 orphans |")}, ":0 gdUnit4 ran no tests",
+		},
+		"gdUnit4, failed hook": {
+			nil, 0, []read{gdUnit("a_test:finalze", "  Report:", "    line 5: Expecting: 2", "Statistics:", "Overall Summary: 1 test cases | 0 errors | 1 failures |")},
+			"res://a_test.gd:5 a hook failed: Expecting: 2",
 		},
 		"gdUnit4, failed test": {
 			nil, 0, []read{gdUnit("  res://a_test.gd > test_a FAILED 2ms", "  Report:", "    line 9: Expecting:", "     '2'",
@@ -182,21 +194,23 @@ func TestFrameworks(t *testing.T) {
 }
 
 func TestHowLongALostRunIsGiven(t *testing.T) {
+	const source = "extends SceneTree\nfunc _init():\n\tawait step()\n\tboom()\nclass Inner:\n\tfunc _init():\n\t\tboom()\n"
 	abort := bad("SCRIPT ERROR: boom", "          at: _init (res://run.gd:4)")
 	for name, c := range map[string]struct {
 		reads            []read
 		busy             bool
 		earliest, latest time.Duration // both zero for never
 	}{
-		"entry aborted":      {[]read{abort}, false, 1, 500 * time.Millisecond},
-		"aborted but busy":   {[]read{abort}, true, 0, 0},
-		"inner class's init": {[]read{abort, bad("   [0] _init (res://run.gd:4)", "   [1] _init (res://run.gd:9)")}, false, 15 * time.Second, 16 * time.Second},
-		"pushed error":       {[]read{errorIn("_init (res://run.gd:4)")}, false, 15 * time.Second, 16 * time.Second},
-		"spinning crash":     {[]read{bad("handle_crash: Program crashed with signal 11")}, true, time.Second, 3 * time.Second},
-		"warning":            {[]read{bad("WARNING: slow")}, false, 0, 0},
-		"error in a test":    {[]read{out("GUT version:  9.6.0", "* test_a"), errorIn("test_a (res://t.gd:1)")}, false, 0, 0},
+		"entry aborted":       {[]read{abort}, false, 1, 500 * time.Millisecond},
+		"aborted after await": {[]read{abort, bad("   [0] _init (res://run.gd:4)", "   [1] step (res://run.gd:9)")}, false, 1, 500 * time.Millisecond},
+		"aborted but busy":    {[]read{abort}, true, 0, 0},
+		"inner class's init":  {[]read{bad("SCRIPT ERROR: _init: boom", "   At: res://run.gd:7.")}, false, 15 * time.Second, 16 * time.Second},
+		"pushed error":        {[]read{errorIn("_init (res://run.gd:4)")}, false, 15 * time.Second, 16 * time.Second},
+		"spinning crash":      {[]read{bad("handle_crash: Program crashed with signal 11")}, true, time.Second, 3 * time.Second},
+		"warning":             {[]read{bad("WARNING: slow")}, false, 0, 0},
+		"error in a test":     {[]read{out("GUT version:  9.6.0", "* test_a"), errorIn("test_a (res://t.gd:1)")}, false, 0, 0},
 	} {
-		judge := verdict.NewJudge(subjectOf(t, "4.5.stable", []string{"-s", "run.gd"}, nil), verdict.Rules{})
+		judge := verdict.NewJudge(subjectOf(t, "4.5.stable", []string{"-s", "run.gd"}, map[string]string{"run.gd": source}), verdict.Rules{})
 		feed(judge, c.reads)
 		var stoppedAt time.Duration
 		for now := time.Duration(0); now < time.Minute && stoppedAt == 0; now += 50 * time.Millisecond {
@@ -207,6 +221,17 @@ func TestHowLongALostRunIsGiven(t *testing.T) {
 		if stoppedAt < c.earliest || stoppedAt > c.latest {
 			t.Errorf("%s: stopped at %v, want %v to %v", name, stoppedAt, c.earliest, c.latest)
 		}
+	}
+}
+
+func TestBusyRunWithASlowRepeatIsGivenLonger(t *testing.T) {
+	judge := verdict.NewJudge(subjectOf(t, "4.5.stable", nil, nil), verdict.Rules{})
+	now := time.Duration(0)
+	for ; now < time.Minute && !judge.Advise(supervise.Activity{Elapsed: now}).Stop; now += 20 * time.Millisecond {
+		feed(judge, []read{errorIn()})
+	}
+	if now < 15*time.Second || now > 16*time.Second {
+		t.Errorf("stopped at %v", now)
 	}
 }
 

@@ -34,8 +34,10 @@ const (
 func gutCallers(backtrace []godot.Frame) (tests string, by decider) {
 	for _, frame := range backtrace {
 		switch {
-		case strings.HasSuffix(frame.File, "addons/gut/gut.gd"):
+		case strings.HasSuffix(frame.File, "addons/gut/gut.gd") && containsAny(frame.Function, "_run_test", "parameterized"):
 			return tests, gutRunner
+		case strings.HasSuffix(frame.File, "addons/gut/gut.gd"): // as while it loads a script
+			return tests, gutHook
 		case slices.Contains([]string{"before_all", "before_each", "after_each", "after_all"}, frame.Function):
 			return tests, gutHook
 		case strings.HasPrefix(frame.Function, "test_") && len(tests) < maxName:
@@ -76,7 +78,8 @@ func (g *gut) asserted(findings []*finding, trusted bool) map[*finding]int {
 	for _, f := range candidates {
 		if test := g.testOf(f); test != "" {
 			// Had the test not asserted the error, GUT would have failed it.
-			if counts[f] = claim(f, test); trusted && !g.outcomes[test] && test != g.test {
+			outcome := g.outcomes[test]
+			if counts[f] = claim(f, test); (trusted || outcome.countedErrors) && !outcome.unexpectedErrors && test != g.test {
 				counts[f] = f.count
 			}
 		}
@@ -103,26 +106,34 @@ func (g *gut) testOf(f *finding) string {
 	return ""
 }
 
-// gutFailsOnErrors reports whether GUT's options leave it to fail a test on any error that was not asserted.
+// gutFailsOnErrors reports whether GUT's options are known to let it fail a test on any error that was not asserted.
 func gutFailsOnErrors(subject Subject) bool {
+	option := func(name string) (value string, given bool) {
+		for i, word := range subject.Words {
+			if rest, found := strings.CutPrefix(word, name+"="); found {
+				value, given = rest, true
+			} else if word == name {
+				value, given = strings.Join(subject.Words[i+1:min(i+2, len(subject.Words))], ""), true
+			}
+		}
+		return value, given
+	}
 	var config struct {
 		Off   bool     `json:"no_error_tracking"`
 		Types []string `json:"failure_error_types"`
 	}
-	file := "res://.gutconfig.json"
-	for _, word := range subject.Words {
-		if named, found := strings.CutPrefix(word, "-gconfig="); found {
-			file = named
-		}
+	file, given := option("-gconfig")
+	if !given {
+		file = "res://.gutconfig.json"
 	}
 	if text, err := textfile.Read(godot.FilePath(file, subject.Project.Dir)); err == nil {
 		_ = json.Unmarshal([]byte(text), &config) // GUT stops at a file that it cannot read
 	}
-	for _, word := range subject.Words {
-		config.Off = config.Off || word == "-gno_error_tracking"
-		if types, found := strings.CutPrefix(word, "-gfailure_error_types="); found {
-			config.Types = strings.Split(types, ",")
-		}
+	if types, given := option("-gfailure_error_types"); given {
+		config.Types = strings.Split(types, ",")
 	}
-	return !config.Off && (config.Types == nil || (slices.Contains(config.Types, "engine") && slices.Contains(config.Types, "push_error")))
+	_, off := option("-gno_error_tracking")
+	// Behind a script, the options cannot be seen.
+	return subject.Engine && !off && !config.Off &&
+		(config.Types == nil || (slices.Contains(config.Types, "engine") && slices.Contains(config.Types, "push_error")))
 }

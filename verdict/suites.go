@@ -2,11 +2,12 @@ package verdict
 
 import (
 	"bytes"
-	"fmt"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // Tests is what a test framework counted.
@@ -101,13 +102,19 @@ func (s *suites) readLine(line []byte, found *tally) {
 // readPlain reads "TESTS passed=N failed=M", which a script without a framework prints.
 func (s *suites) readPlain(text string) {
 	before, counts, found := strings.Cut(text, "TESTS passed=")
-	if !found || (before != "" && !strings.HasSuffix(before, " ")) {
+	// After a letter it is another word, and after a quote it is being talked about.
+	if last, _ := utf8.DecodeLastRuneInString(before); !found || unicode.IsLetter(last) || strings.ContainsRune("_'\"`", last) {
 		return
 	}
-	var passed, failed int
-	if _, err := fmt.Sscanf(strings.Replace(counts, ",", "", 1), "%d failed=%d", &passed, &failed); err == nil && passed >= 0 && failed >= 0 {
+	_, failures, _ := strings.Cut(counts, "failed=")
+	if startsWithDigit(counts) && startsWithDigit(failures) {
+		passed, failed := numberAfter(counts, ""), numberAfter(failures, "")
 		s.plain.sumUp(passed, failed, numberAfter(counts, "skipped="), passed+failed == 0)
 	}
+}
+
+func startsWithDigit(text string) bool {
+	return text != "" && text[0] >= '0' && text[0] <= '9'
 }
 
 // total adds up the frameworks that gave a summary, or is nil.
@@ -148,7 +155,7 @@ func (f *failure) extend(text string) {
 }
 
 func (f *failure) close(found *tally) {
-	if f.open {
+	if f.open && !strings.HasPrefix(f.message, "WARNING") { // gdUnit4 reports orphans like failures
 		message := strings.TrimRight(strings.TrimSpace(clip(f.test, maxName)+" failed: "+f.message), ": ")
 		found.add(findingKey{message: message, file: clip(f.file, maxName), line: max(f.line, 0), source: failedTest})
 	}

@@ -100,9 +100,8 @@ func (r Report) entries(style Style) []entry {
 			add(useful, "last output: ", line)
 		}
 	}
-	causes := r.Causes()
 	var hints []string
-	for i, e := range causes[:min(len(causes), shownErrors)] {
+	for i, e := range varied(r.Causes()) {
 		urgency := useful
 		if i < 2 {
 			urgency = needed
@@ -124,6 +123,19 @@ func (r Report) entries(style Style) []entry {
 		add(max(needed-i/2, optional), "hint: ", hint)
 	}
 	return entries
+}
+
+// varied picks the errors to show, and few from any one line, whose messages differ only in a number or a name.
+func varied(causes []Error) (shown []Error) {
+	const perLine = 3
+	seen := map[Error]int{}
+	for _, e := range causes {
+		place := Error{File: e.File, Line: e.Line}
+		if seen[place]++; len(shown) < shownErrors && (e.File == "" || seen[place] <= perLine) {
+			shown = append(shown, e)
+		}
+	}
+	return shown
 }
 
 // fit keeps the most urgent entries that there is room for, in their order.

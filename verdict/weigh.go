@@ -102,9 +102,10 @@ func (j *Judge) isFirstRunComplaint(c *channel, record godot.Record) bool {
 	return j.subject.NewUserDir || !j.signs.bannerBeforeRecords
 }
 
+// clip gives a copy of bounded length, so that what is kept never holds on to a long line.
 func clip(text string, limit int) string {
 	if len(text) <= limit {
-		return text
+		return strings.Clone(text)
 	}
 	return strings.ToValidUTF8(text[:limit-len("...")], "") + "..."
 }
