@@ -114,6 +114,19 @@ func TestSharedPagesCountOnce(t *testing.T) {
 	}
 }
 
+func TestMemoryOfAProcessWhoseFirstThreadHasEnded(t *testing.T) {
+	onlyOn(t, "linux")
+	const script = `import ctypes, threading, time
+def hold():
+    time.sleep(0.2); kept = b"x" * (300 << 20); time.sleep(30)
+threading.Thread(target=hold).start()
+ctypes.CDLL(None).pthread_exit(None)`
+	w := newWorld(t)
+	w.setenv("HOME", os.Getenv("HOME")) // where a version manager keeps its Python
+	w.setenv("XDG_CACHE_HOME", w.root)
+	w.run("--max-memory", "100MB", need(t, "python3"), "-c", script).ends(123, verdict.OutOfMemory)
+}
+
 func TestRealChromium(t *testing.T) {
 	onlyOn(t, "linux")
 	w := newWorld(t)

@@ -19,7 +19,7 @@ import (
 )
 
 func TestSignalsEndTheRunWithAReport(t *testing.T) {
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT} {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGQUIT, syscall.SIGALRM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			w := newWorld(t)
 			p := w.start(slices.Concat([]string{"actor"}, family, []string{"hang"})...).says("all started")
@@ -151,7 +151,11 @@ func TestFullDiskNeverMakesAPass(t *testing.T) {
 // onTerminal starts boundrun as a shell's foreground job, and gives what the terminal shows.
 func (w *world) onTerminal(args ...string) (p *process, keyboard *os.File) {
 	w.t.Helper()
-	p = w.boundrun(args...)
+	return w.attach(w.boundrun(args...))
+}
+
+func (w *world) attach(p *process) (_ *process, keyboard *os.File) {
+	w.t.Helper()
 	keyboard, terminal, err := pty.Open()
 	must(w.t, err)
 	w.t.Cleanup(func() { _ = keyboard.Close() })
@@ -179,6 +183,63 @@ func TestTerminalInputAndCtrlC(t *testing.T) {
 	must(t, err)
 	p.wait().ends(130, verdict.Interrupted)
 	w.wantNoSurvivors()
+}
+
+func TestCtrlCStopsTheScriptAroundTheRun(t *testing.T) {
+	w := newWorld(t)
+	p, keyboard := w.attach(w.command(need(t, "bash"), "-c", `"$0" actor mark hang; echo went on >next`, binary(t, "boundrun")))
+	w.awaitMark()
+	_, err := keyboard.WriteString("\x03")
+	must(t, err)
+	if p.wait(); w.exists("next") {
+		t.Error("the script went on")
+	}
+}
+
+func TestBackgroundJobTakesNoInput(t *testing.T) {
+	w := newWorld(t)
+	p, _ := w.attach(w.command(need(t, "bash"), "-c", `set -m; "$0" actor cat & wait $!`, binary(t, "boundrun")))
+	p.wait().exits(0)
+}
+
+func TestIgnoredSuspendStaysIgnored(t *testing.T) {
+	w := newWorld(t)
+	p := w.command("sh", "-c", `trap '' TSTP; exec "$0" --timeout 2 actor print=started hang`, binary(t, "boundrun")).start().says("started")
+	must(t, p.Process.Signal(syscall.SIGTSTP))
+	p.wait().exits(124)
+}
+
+func TestPipeThatTurnsNonBlockingLosesNothing(t *testing.T) {
+	w := newWorld(t)
+	reader, writer, err := os.Pipe()
+	must(t, err)
+	defer reader.Close()
+	p := w.boundrun("actor", "mark", "await=go", "flood=2")
+	p.Stdout = writer
+	p.start()
+	w.awaitMark()
+	must(t, syscall.SetNonblock(int(writer.Fd()), true))
+	must(t, writer.Close())
+	w.write("go", "")
+	time.Sleep(300 * time.Millisecond)
+	if n, _ := io.Copy(io.Discard, reader); n != 2<<20 {
+		t.Errorf("read %d bytes", n)
+	}
+	p.wait().passes()
+}
+
+func TestDeletedWorkingDirectoryGetsAReport(t *testing.T) {
+	w := newWorld(t)
+	report := w.write("r.json", `{"status": "passed"}`)
+	w.in("gone").command("sh", "-c", `rmdir ../gone; exec "$0" --report "$1" actor`, binary(t, "boundrun"), report).start().wait().exits(125)
+	if !strings.Contains(w.read(report), "working directory") {
+		t.Errorf("the report is %s", w.read(report))
+	}
+}
+
+func TestNestedRunWithAFilteredEnvironment(t *testing.T) {
+	w := newWorld(t)
+	w.run("--alone", "env", "-u", "BOUNDRUN_PARENT", "-u", "BOUNDRUN_REPORT", binary(t, "boundrun"), "--wait", "0", "actor").passes()
 }
 
 func TestTerminalGetsColourAndProgress(t *testing.T) {

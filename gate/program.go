@@ -158,7 +158,7 @@ func (p *program) opensEditor(ctx context.Context, r *Runner) (bool, error) {
 	if e == nil {
 		return false, nil
 	}
-	if e.args.Interactive() && (slices.Contains(e.Args, "-q") || slices.Contains(e.Args, "--no-window")) { // only Godot 3 heeds these
+	if !p.options.Watch && e.args.Interactive() && (slices.Contains(e.Args, "-q") || slices.Contains(e.Args, "--no-window")) { // only Godot 3 heeds these
 		if err := r.learnVersion(ctx, p); err != nil {
 			return false, err
 		}

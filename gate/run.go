@@ -42,6 +42,9 @@ func (r *Runner) run(ctx context.Context, p plan) (verdict.Report, error) {
 		return verdict.Report{}, err
 	}
 	if p.shown() {
+		if r.Attended { // a person may be reading through a pager
+			facts.Result.ReadBy = time.Time{}
+		}
 		facts.Lost = s.flush(ctx, facts.Result.ReadBy)
 	}
 	if slices.ContainsFunc(programs, (*program).opensWindow) {

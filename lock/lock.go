@@ -26,6 +26,8 @@ type Request struct {
 	Parent   Parent
 	// HeldByAncestor reports whether a wrapper that started this process holds the lock file.
 	HeldByAncestor func(path string) bool
+	// IsAncestor finds a parent whose ParentVariable was filtered out on the way.
+	IsAncestor func(pid int, birth uint64) bool
 	// Blocked is called each time that the run must wait, with a way to ask for whom.
 	Blocked func(func() Obstacle)
 }
@@ -33,6 +35,7 @@ type Request struct {
 // Run is what a run tells others about itself.
 type Run struct {
 	PID         int       `json:"pid"`
+	Birth       uint64    `json:"birth"` // tells the process from another with its pid
 	Command     []string  `json:"command"`
 	Project     string    `json:"project,omitempty"` // empty when there is none to lock
 	HasProject  bool      `json:"has_project"`       // it may still wait for a slot
@@ -92,7 +95,7 @@ func (t *Turn) takeProject(ctx context.Context) error {
 	}
 	// Checked before any wait: whoever is ahead may itself be waiting for the ancestor.
 	wait := func(ready <-chan struct{}, obstacle func() Obstacle) error {
-		if t.request.HeldByAncestor(filepath.Join(dir, FileName)) {
+		if t.request.HeldByAncestor(filepath.Join(dir, FileName)) || t.runsInside(projectQueue(dir)) {
 			return errInherited
 		}
 		return t.wait(ctx, ready, obstacle)
@@ -134,9 +137,33 @@ func (t *Turn) takeSlot(ctx context.Context) error {
 		}
 		return nil
 	}
-	return t.slot.await(t.request.Slots, func(ready <-chan struct{}, obstacle func() Obstacle) error {
+	err = t.slot.await(t.request.Slots, func(ready <-chan struct{}, obstacle func() Obstacle) error {
+		if t.runsInside(t.slot.queue) {
+			return errInherited
+		}
 		return t.wait(ctx, ready, obstacle)
 	})
+	if errors.Is(err, errInherited) {
+		t.slot.leave()
+		t.request.Parent.alive = true
+		return t.takeSlot(ctx)
+	}
+	return err
+}
+
+// runsInside reports whether a run that is under way in the queue is an ancestor. In a project's, those come first.
+func (t *Turn) runsInside(q queue) bool {
+	entries, _ := q.list()
+	for _, e := range entries {
+		run, ok := e.read()
+		if ok && run.Started.IsZero() && !q.machine {
+			return false
+		}
+		if ok && !run.Started.IsZero() && t.request.IsAncestor(run.PID, run.Birth) {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *Turn) wait(ctx context.Context, ready <-chan struct{}, obstacle func() Obstacle) error {

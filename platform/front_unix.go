@@ -35,8 +35,8 @@ func Front() (code int, isFront bool, err error) {
 	if err != nil {
 		return 0, true, fmt.Errorf("cannot start the keeper process: %w", err)
 	}
+	forwardSignals(started.Pipe)
 	orphans := &Tree{family: family{isRoot: frontRoots(started.PID)}}
-	go forwardSignals(started.Pipe)
 
 	var status syscall.WaitStatus
 	for err = syscall.EINTR; errors.Is(err, syscall.EINTR); {
@@ -44,6 +44,9 @@ func Front() (code int, isFront bool, err error) {
 	}
 	exit := exitOf(status)
 	if err == nil && exit.Crash == "" && exit.Code != panicCode {
+		if exit.Code == 128+int(syscall.SIGINT) {
+			dieOfCtrlC()
+		}
 		return exit.Code, true, nil
 	}
 	orphans.sweep()
@@ -84,18 +87,41 @@ func startKeeper() (keeper.Keeper, error) {
 
 func forwardSignals(pipe int) {
 	signals := make(chan os.Signal, 8)
-	signal.Notify(signals, append(endingSignals(), syscall.SIGTSTP, syscall.SIGCONT)...)
-	for received := range signals {
-		number, _ := received.(syscall.Signal)
-		_, _ = syscall.Write(pipe, []byte{byte(number)}) // fails only when the keeper has ended
-		if number == syscall.SIGTSTP {
-			_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP) // the shell takes the terminal back only from a stopped job
+	signal.Notify(signals, endingSignals()...)
+	if !ignoresSuspend() { // a shell has it ignored where it could not resume the job, as in $(...)
+		signal.Notify(signals, syscall.SIGTSTP, syscall.SIGCONT)
+	}
+	go func() {
+		for received := range signals {
+			number, _ := received.(syscall.Signal)
+			_, _ = syscall.Write(pipe, []byte{byte(number)}) // fails only when the keeper has ended
+			if number == syscall.SIGTSTP && len(signals) == 0 {
+				_ = syscall.Kill(os.Getpid(), syscall.SIGSTOP) // the shell takes the terminal back only from a stopped job
+			}
 		}
+	}()
+}
+
+// dieOfCtrlC ends a shell's foreground job by the signal itself. The shell shows that as 130 too,
+// but only then does it also stop the loop or script around the command.
+func dieOfCtrlC() {
+	self, err := readProcess(os.Getpid())
+	if session, _ := unix.Getsid(0); err == nil && self.TerminalGroup == self.Group && session != self.PID {
+		signal.Reset(syscall.SIGINT)
+		_ = syscall.Kill(self.PID, syscall.SIGINT)
+		time.Sleep(100 * time.Millisecond)
 	}
 }
 
+// InBackground reports whether boundrun is a background job of its terminal. The run, in another
+// session, would not be stopped for reading there, and would take what is typed for the shell.
+func InBackground() bool {
+	front, err := readProcess(VisiblePID())
+	return err == nil && front.TerminalGroup > 0 && front.TerminalGroup != front.Group
+}
+
 func endingSignals() []os.Signal {
-	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT}
+	signals := []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGQUIT, syscall.SIGALRM}
 	if !signal.Ignored(syscall.SIGHUP) { // as under nohup
 		signals = append(signals, syscall.SIGHUP)
 	}
@@ -138,18 +164,6 @@ func readLifeline(signals chan<- os.Signal) {
 		}
 		signals <- syscall.Signal(number[0])
 	}
-}
-
-// Output gives stdout and stderr under other descriptors. Go ends a program whose write to descriptor
-// 1 or 2 finds no reader, as behind `| head`, and to ignore SIGPIPE would pass that on to the command.
-func Output() (stdout, stderr *os.File) {
-	duplicate := func(file *os.File, fd uintptr) *os.File {
-		if other, err := unix.FcntlInt(fd, unix.F_DUPFD_CLOEXEC, 0); err == nil {
-			return os.NewFile(uintptr(other), file.Name())
-		}
-		return file
-	}
-	return duplicate(os.Stdout, 1), duplicate(os.Stderr, 2)
 }
 
 // VisiblePID is the pid by which the caller knows this boundrun.

@@ -2,6 +2,7 @@ package platform
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -30,8 +31,13 @@ func Watch() (context.Context, <-chan bool) {
 func Settle() {}
 
 // Output gives stdout and stderr.
-func Output() (stdout, stderr *os.File) {
+func Output() (stdout, stderr io.Writer) {
 	return os.Stdout, os.Stderr
+}
+
+// InBackground is false: Windows consoles have no background jobs.
+func InBackground() bool {
+	return false
 }
 
 // VisiblePID is the pid by which the caller knows this boundrun.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/shirou/gopsutil/v4/mem"
 	"github.com/shirou/gopsutil/v4/process"
 	"golang.org/x/sys/unix"
 )
@@ -15,8 +16,13 @@ func SystemMemory() (Memory, error) {
 		return Memory{}, fmt.Errorf("hw.memsize: %w", err)
 	}
 	percent, err := unix.SysctlUint32("kern.memorystatus_level")
-	if err != nil {
-		return Memory{}, fmt.Errorf("kern.memorystatus_level: %w", err)
+	if err != nil { // agents' sandboxes hide the level, but not the page counts
+		counts, err := mem.VirtualMemory()
+		if err != nil {
+			return Memory{}, err
+		}
+		// Like the level, this counts as free whatever is neither wired nor compressed.
+		return Memory{TotalBytes: total, FreeBytes: min(counts.Free+counts.Inactive+counts.Active, total)}, nil
 	}
 	return Memory{TotalBytes: total, FreeBytes: total / 100 * uint64(percent)}, nil
 }

@@ -33,6 +33,8 @@ type Exit struct {
 type Process struct {
 	PID, Parent, Group, Session int
 
+	TerminalGroup int // the foreground group of its terminal; 0 or less without one
+
 	Start    uint64 // in the system's own unit; with PID, it identifies the process
 	Name     string
 	Dead     bool // a zombie

@@ -22,7 +22,7 @@ type processTable struct {
 }
 
 // snapshot returns the given members as they are now, and every process that may have joined them.
-func (t *processTable) snapshot(members []Process) ([]Process, error) {
+func (t *processTable) snapshot(members []Process, _ []int) ([]Process, error) {
 	lastPID := readLastPID()
 	// In some sandboxes the last pid never moves, and then it is no help.
 	if lastPID == t.lastPID && t.settled && lastPIDMoves() {
@@ -97,14 +97,29 @@ func listPIDs() ([]int, error) {
 // Positions in /proc/PID/stat after the name, and its unit of time; see proc_pid_stat(5).
 const (
 	statState, statParent, statGroup, statSession = 0, 1, 2, 3
+	statTerminalGroup                             = 5
 	statFirstTime, statLastTime                   = 11, 14
 	statThreads, statStart, statResident          = 17, 19, 21
 	statTick                                      = 10 * time.Millisecond
 )
 
 func readProcess(pid int) (Process, error) {
+	dir := "/proc/" + strconv.Itoa(pid)
+	p, err := readStat(pid, dir)
+	if err == nil && !p.Dead && p.Bytes == 0 && p.Session != 0 { // once its first thread has ended, only the others show its memory
+		if threads, _ := os.ReadDir(dir + "/task"); len(threads) > 1 {
+			for _, thread := range threads[:2] {
+				other, _ := readStat(pid, dir+"/task/"+thread.Name())
+				p.Bytes = max(p.Bytes, other.Bytes)
+			}
+		}
+	}
+	return p, err
+}
+
+func readStat(pid int, dir string) (Process, error) {
 	var buffer [1024]byte
-	stat, err := readSmall("/proc/"+strconv.Itoa(pid)+"/stat", buffer[:])
+	stat, err := readSmall(dir+"/stat", buffer[:])
 	if err != nil {
 		return Process{}, err
 	}
@@ -121,11 +136,12 @@ func readProcess(pid int) (Process, error) {
 	state := fields[statState]
 	p := Process{
 		PID: pid, Parent: number(statParent), Group: number(statGroup), Session: number(statSession),
-		Start:    uint64(number(statStart)),
-		Name:     string(stat[nameStart:nameEnd]),
-		Dead:     (state == "Z" || state == "X") && number(statThreads) <= 1, // threads can outlive the first
-		Runnable: state == "R" || state == "D",
-		Bytes:    uint64(number(statResident) * os.Getpagesize()),
+		TerminalGroup: number(statTerminalGroup),
+		Start:         uint64(number(statStart)),
+		Name:          string(stat[nameStart:nameEnd]),
+		Dead:          (state == "Z" || state == "X") && number(statThreads) <= 1, // threads can outlive the first
+		Runnable:      state == "R" || state == "D",
+		Bytes:         uint64(number(statResident) * os.Getpagesize()),
 	}
 	for field := statFirstTime; field <= statLastTime; field++ {
 		p.CPU += time.Duration(number(field)) * statTick

@@ -128,3 +128,8 @@ func runsAsUser(p *process.Process) bool {
 	})
 	return same
 }
+
+func parentOf(p Process) int {
+	parent, _ := (&process.Process{Pid: int32(p.PID)}).Ppid()
+	return int(parent)
+}

@@ -34,6 +34,15 @@ func startChild(path string, args []string, attributes *syscall.ProcAttr, exits 
 	return pid, nil
 }
 
+// killStarted ends the groups of the commands that are still running, which needs no process table.
+func killStarted() {
+	reaper.Lock()
+	defer reaper.Unlock()
+	for pid := range reaper.waiting {
+		_ = syscall.Kill(-pid, syscall.SIGKILL)
+	}
+}
+
 func reap() {
 	for running := true; running; {
 		var status syscall.WaitStatus

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -16,11 +17,14 @@ const maxrssUnit = 1
 
 // Guarantees lists what this system can promise.
 func Guarantees() []Guarantee {
+	_, hidden := unix.SysctlKinfoProcSlice("kern.proc.all")
 	return []Guarantee{
+		{"descendants that leave their process group are seen (a sandbox may hide them)", hidden == nil},
 		{"descendants are tracked by session, parent and an environment marker, and killed", true},
 		{"a descendant that leaves the session, its parent and the marker between two looks is found", false},
 		{"an app that the run opens through Launch Services is found", false},
 		{"the tree ends when boundrun or its process group is killed (keeper process)", true},
+		{"the tree ends when the keeper is killed too, as by `killall -9 boundrun`", false},
 	}
 }
 
@@ -75,19 +79,36 @@ func roots(keeperPID int, marker string) func(Process) bool {
 	}
 }
 
-// Empty reports whether no process of the tree is left.
+// Empty reports whether no process of the tree is left. One scan can miss a process that forks and exits under it.
 func (t *Tree) Empty() bool {
-	members, err := t.Members()
-	return err == nil && len(members) == 0
+	for range 2 {
+		if members, err := t.Members(); err != nil || len(members) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
-// processTable needs no memory here: one call lists every process.
+// processTable remembers no process here: one call lists them all.
 type processTable struct{}
 
-func (processTable) snapshot([]Process) ([]Process, error) {
+func (processTable) snapshot(members []Process, started []int) ([]Process, error) {
 	entries, err := unix.SysctlKinfoProcSlice("kern.proc.all")
-	if err != nil {
-		return nil, fmt.Errorf("cannot list processes: %w", err)
+	if err != nil { // agents' sandboxes allow only the listing of one group
+		groups := append(slices.Clone(started), syscall.Getpgrp())
+		for _, member := range members {
+			if now, err := readProcess(member.PID); err == nil {
+				groups = append(groups, now.Group)
+			}
+		}
+		slices.Sort(groups)
+		for _, group := range slices.Compact(groups) {
+			inGroup, err := unix.SysctlKinfoProcSlice("kern.proc.pgrp", group)
+			if err != nil {
+				return nil, fmt.Errorf("cannot list processes: %w", err)
+			}
+			entries = append(entries, inGroup...)
+		}
 	}
 	snapshot := make([]Process, len(entries))
 	for i := range entries {
@@ -108,8 +129,14 @@ func processOf(entry *unix.KinfoProc) Process {
 	const zombie = 5 // SZOMB in sys/proc.h
 	return Process{
 		PID: int(entry.Proc.P_pid), Parent: int(entry.Eproc.Ppid), Group: int(entry.Eproc.Pgid),
-		Start: uint64(entry.Proc.P_starttime.Nano() / int64(time.Microsecond)),
-		Name:  unix.ByteSliceToString(entry.Proc.P_comm[:]),
-		Dead:  entry.Proc.P_stat == zombie,
+		TerminalGroup: int(entry.Eproc.Tpgid),
+		Start:         uint64(entry.Proc.P_starttime.Nano() / int64(time.Microsecond)),
+		Name:          unix.ByteSliceToString(entry.Proc.P_comm[:]),
+		Dead:          entry.Proc.P_stat == zombie,
 	}
+}
+
+func ignoresSuspend() bool {
+	self, err := unix.SysctlKinfoProc("kern.proc.pid", os.Getpid())
+	return err == nil && self.Proc.P_sigignore&(1<<(syscall.SIGTSTP-1)) != 0
 }

@@ -83,14 +83,23 @@ func ExactBytes(members []Process) uint64 {
 	var total uint64
 	var buffer [4096]byte
 	for _, p := range members {
-		rollup, err := readSmall("/proc/"+strconv.Itoa(p.PID)+"/smaps_rollup", buffer[:])
+		rollup, _ := readSmall("/proc/"+strconv.Itoa(p.PID)+"/smaps_rollup", buffer[:])
 		if kilobytes, found := namedNumber(rollup, "Pss:"); found {
 			total += kilobytes * 1024
-		} else if !errors.Is(err, syscall.ESRCH) {
-			total += p.Bytes // a process that hides its pages is taken at its resident size
+		} else if now, err := readProcess(p.PID); err == nil {
+			total += now.Bytes // a process that hides its pages is taken at its resident size
 		}
 	}
 	return total
+}
+
+func ignoresSuspend() bool {
+	var buffer [4096]byte
+	status, _ := readSmall("/proc/self/status", buffer[:])
+	_, rest, _ := bytes.Cut(status, []byte("SigIgn:\t"))
+	mask, _, _ := bytes.Cut(rest, []byte("\n"))
+	ignored, _ := strconv.ParseUint(string(mask), 16, 64)
+	return ignored&(1<<(syscall.SIGTSTP-1)) != 0
 }
 
 // namedNumber finds the line that starts with name, and gives the number after it.

@@ -14,6 +14,7 @@ type Tree struct {
 	family  family
 	table   processTable
 	members []Process
+	started []int
 	exits   chan Exit
 }
 
@@ -27,12 +28,16 @@ func NewTree(commands int) (*Tree, error) {
 
 // Start runs a command in a process group of its own and returns its pid.
 func (t *Tree) Start(c Command) (int, error) {
-	return startChild(c.Path, c.Args, &syscall.ProcAttr{
+	pid, err := startChild(c.Path, c.Args, &syscall.ProcAttr{
 		Dir:   c.Dir,
 		Env:   c.Env,
 		Files: []uintptr{c.Stdin.Fd(), c.Stdout.Fd(), c.Stderr.Fd()},
 		Sys:   childAttributes(),
 	}, t.exits)
+	if err == nil {
+		t.started = append(t.started, pid)
+	}
+	return pid, err
 }
 
 // Exits delivers the end of each started command.
@@ -42,7 +47,7 @@ func (t *Tree) Exits() <-chan Exit {
 
 // Members measures the live processes of the tree.
 func (t *Tree) Members() ([]Process, error) {
-	snapshot, err := t.table.snapshot(t.members)
+	snapshot, err := t.table.snapshot(t.members, t.started)
 	if err != nil {
 		return nil, err
 	}
@@ -61,6 +66,7 @@ func (t *Tree) Ask() {
 func (t *Tree) Kill() {
 	t.Pause()
 	t.signal(syscall.SIGKILL)
+	killStarted()
 }
 
 // Pause stops the members, and then those that they started meanwhile.

@@ -3,6 +3,7 @@ package platform
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"syscall"
 	"unsafe"
@@ -57,6 +58,9 @@ func newJob() (windows.Handle, error) {
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE |
 		windows.JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION
+	var pinner runtime.Pinner // the call takes a bare address, which must not move with the stack
+	pinner.Pin(&limits)
+	defer pinner.Unpin()
 	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation,
 		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
 	return job, err
@@ -126,6 +130,9 @@ func (t *Tree) pids() ([]uintptr, error) {
 		assigned, listed uint32
 		pids             [8192]uintptr
 	}
+	var pinner runtime.Pinner
+	pinner.Pin(&list)
+	defer pinner.Unpin()
 	err := windows.QueryInformationJobObject(t.job, windows.JobObjectBasicProcessIdList,
 		uintptr(unsafe.Pointer(&list)), uint32(unsafe.Sizeof(list)), nil)
 	if err != nil {

@@ -1,6 +1,7 @@
 package supervise
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -10,6 +11,9 @@ import (
 
 // Pages can stop being shared without any resident size moving, so an exact figure ages.
 const exactFor = time.Second
+
+// A process shows no memory while it exits, but not for this long.
+const unmeasuredFor = 10 * time.Second
 
 // meter is what the looks at a tree have found.
 type meter struct {
@@ -23,6 +27,7 @@ type meter struct {
 	countedTwice limits.Size
 	exactAt      time.Duration
 
+	measuredAt    time.Duration
 	tendedAt      time.Duration
 	waiterCheckAt time.Duration
 }
@@ -41,6 +46,11 @@ func (r *run) look(now time.Duration) (ending Ending, stop bool, err error) {
 	}
 	if bounds.OverCap(result.Memory) {
 		return OverCap, true, nil
+	}
+	if len(members) == 0 || result.Memory > 0 || bounds.MaxMemory == 0 {
+		r.meter.measuredAt = now
+	} else if now-r.meter.measuredAt > unmeasuredFor {
+		return Broken, true, errors.New("this system does not tell the run's memory; --max-memory 0 does without the cap")
 	}
 	r.turn.publish(result.Memory, r.deadline(now))
 	if bounds.MinFree != (limits.Floor{}) && !r.paused {

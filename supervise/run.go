@@ -187,7 +187,7 @@ func (r *run) startNext(now time.Duration) error {
 		config.Stdout, config.Stderr = r.Stdout, r.Stderr
 	}
 	stdin := r.Stdin
-	if !c.Input {
+	if !c.Input || stdin == nil {
 		null, err := os.Open(os.DevNull)
 		if err != nil {
 			return err

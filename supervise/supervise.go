@@ -14,7 +14,7 @@ import (
 
 // Supervisor is what all runs of one boundrun share.
 type Supervisor struct {
-	Stdin          *os.File
+	Stdin          *os.File // nil gives no input
 	Stdout, Stderr *logfile.Outlet
 	Pauses         <-chan bool // from platform.Watch
 	Listener       Listener

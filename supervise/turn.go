@@ -32,8 +32,9 @@ type Turn struct {
 func (s *Supervisor) Begin(ctx context.Context, request TurnRequest) (*Turn, Result) {
 	arrived := time.Now()
 	parent := lock.FindParent(os.Getenv(lock.ParentVariable))
-	request.Lock.Parent, request.Lock.HeldByAncestor = parent, platform.LockedByAncestor
-	request.Lock.Run.PID, request.Lock.Run.Arrived = platform.VisiblePID(), arrived.UTC()
+	request.Lock.Parent, request.Lock.HeldByAncestor, request.Lock.IsAncestor = parent, platform.LockedByAncestor, platform.IsAncestor
+	self := platform.Self()
+	request.Lock.Run.PID, request.Lock.Run.Birth, request.Lock.Run.Arrived = self.PID, self.Start, arrived.UTC()
 
 	giveUp := arrived.Add(request.Wait)
 	// The project's holder may be waiting for the parent's slot. Giving up first leaves time to say so.

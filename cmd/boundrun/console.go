@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"sync"
 	"time"
@@ -25,7 +26,8 @@ const (
 
 // console is boundrun's own voice on stderr. It never waits for a reader, except when it closes.
 type console struct {
-	out            *os.File // stdout, for what a subcommand prints
+	attended       bool      // a person may be reading through a pager, at any pace
+	out            io.Writer // stdout, for what a subcommand prints
 	stdout, stderr *logfile.Outlet
 	terminal       bool // stderr takes colour and cursor codes
 
@@ -35,10 +37,10 @@ type console struct {
 	shownAt    time.Duration
 }
 
-func newConsole() *console {
+func newConsole(attended bool) *console {
 	stdout, stderr := platform.Output()
 	return &console{
-		out: stdout, stdout: logfile.NewOutlet(stdout), stderr: logfile.NewOutlet(stderr),
+		attended: attended, out: stdout, stdout: logfile.NewOutlet(stdout), stderr: logfile.NewOutlet(stderr),
 		terminal: isTerminal(os.Stderr) && platform.ShowsColor(os.Stderr),
 	}
 }
@@ -94,7 +96,11 @@ func (c *console) summarise(report verdict.Report, outputShown bool) {
 }
 
 func (c *console) close(ctx context.Context) {
-	c.stderr.Flush(ctx, time.Now().Add(lastWordsWait))
+	var deadline time.Time
+	if !c.attended {
+		deadline = time.Now().Add(lastWordsWait)
+	}
+	c.stderr.Flush(ctx, deadline)
 }
 
 // Waiting says whom the run waits for at once and every 30 seconds; a terminal also gets a counter.

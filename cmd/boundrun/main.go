@@ -7,6 +7,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -38,17 +39,13 @@ func run(argv []string) int {
 	growStack(0)
 	ctx, pauses := platform.Watch()
 	context.AfterFunc(ctx, exitIfStuck)
-	dir, err := workingDirectory()
-	if err != nil {
-		return fail(verdict.ExitBroken, err)
-	}
-	a := newApp(dir, pauses)
+	a := newApp(pauses)
 	defer a.console.close(ctx)
 	if shim {
 		return a.runShim(ctx, argv[1:])
 	}
 	// A plain run is most of what boundrun does, and needs none of the command tree.
-	if request, isPlainRun := parseRun(argv[1:], dir); isPlainRun {
+	if request, isPlainRun := parseRun(argv[1:], a.dir); isPlainRun {
 		return a.carryOut(ctx, request)
 	}
 	return a.dispatch(ctx, argv[1:])
@@ -57,18 +54,24 @@ func run(argv []string) int {
 // app is what every command works with.
 type app struct {
 	dir     string
+	dirErr  error // a run fails for it, with a report
 	console *console
 	runner  *gate.Runner
 	code    int // the exit code, once a command has set it
 }
 
-func newApp(dir string, pauses <-chan bool) *app {
-	console := newConsole()
-	return &app{dir: dir, console: console, runner: &gate.Runner{
+func newApp(pauses <-chan bool) *app {
+	dir, dirErr := workingDirectory()
+	stdin, attended := os.Stdin, isTerminal(os.Stdin)
+	if attended && platform.InBackground() {
+		stdin, attended = nil, false
+	}
+	console := newConsole(attended)
+	return &app{dir: dir, dirErr: dirErr, console: console, runner: &gate.Runner{
 		Supervisor: &supervise.Supervisor{
-			Stdin: os.Stdin, Stdout: console.stdout, Stderr: console.stderr, Pauses: pauses, Listener: console,
+			Stdin: stdin, Stdout: console.stdout, Stderr: console.stderr, Pauses: pauses, Listener: console,
 		},
-		Attended:  isTerminal(os.Stdin),
+		Attended:  attended,
 		Say:       console.say,
 		Concluded: func(report verdict.Report) { console.summarise(report, false) },
 		Parse:     parseGate,
@@ -76,6 +79,7 @@ func newApp(dir string, pauses <-chan bool) *app {
 }
 
 func (a *app) carryOut(ctx context.Context, request gate.Request) int {
+	request.Fault = cmp.Or(request.Fault, a.dirErr)
 	outcome := a.runner.Do(ctx, request)
 	a.console.summarise(outcome.Report, outcome.Shown)
 	return outcome.Report.ExitCode
