@@ -167,6 +167,40 @@ func TestRealEngineChecks(t *testing.T) {
 	})
 }
 
+func TestRealEngineChecksAsTheGameWouldLoad(t *testing.T) {
+	onRealEngines(t, func(w *world, major int) {
+		w.write("purse.gd", w.read("purse.gd")+"enum Kind {A, B}\nvar late = null\nfunc _ready():\n\tlate = {}\nfunc pay(_n: int):\n\tpass\n")
+		w.write("user.gd", "extends Node\n"+map[int]string{3: "export(Purse.Kind) var kind", 4: "static var early = Purse.late.size()"}[major])
+		w.run("check").passes()
+		w.write("user.gd", "extends Node\nfunc f():\n\tPurse.pay(1, 2)\n")
+		w.run("check").fails().blames("res://user.gd:3")
+		w.write("user.gd", "extends Node\n")
+		w.write("merged.tscn", w.read("main.tscn")+"<<<<<<< ours\nvisible = false\n=======\n")
+		w.run("check").fails().says("merged.tscn")
+		if must(w.t, os.Remove(w.path("merged.tscn"))); major == 4 {
+			w.write("project.godot", strings.Replace(w.read("project.godot"), "res://main.tscn", "uid://bnosuch12345", 1))
+			w.run("check").fails().says("needs uid://bnosuch12345")
+		}
+	})
+}
+
+func TestRealEngineWithEveryWarningAnError(t *testing.T) {
+	onRealEngines(t, func(w *world, major int) {
+		w = w.in("../strict")
+		settings := "config_version=4\n[debug]\ngdscript/warnings/treat_warnings_as_errors=true\n"
+		for _, warning := range []string{
+			"untyped_declaration", "inferred_declaration", "return_value_discarded", "unsafe_call_argument", "unsafe_cast", "unsafe_method_access",
+			"unsafe_property_access", "unused_variable", "unused_private_class_variable", "shadowed_variable", "shadowed_variable_base_class",
+		} {
+			settings += "gdscript/warnings/" + warning + "=" + map[int]string{3: "true", 4: "2"}[major] + "\n"
+		}
+		w.write("project.godot", settings)
+		w.write("a.gd", "extends Node\nfunc _ready() -> void:\n\tget_tree().quit()\n")
+		w.run("check").passes()
+		w.run("--autoload", "a.gd", "godot", "--headless").passes()
+	})
+}
+
 func TestRealEngineImports(t *testing.T) {
 	onRealEngines(t, func(w *world, major int) {
 		imports := func() { w.t.Helper(); w.run("import").passes().says("imported") }

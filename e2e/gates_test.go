@@ -117,6 +117,7 @@ func TestProduces(t *testing.T) {
 	if r := shots(nil, "copy=../one=shots/a.png", "copy=../two=shots/b.png").passes().omits(".gdignore"); len(r.report.Produced) != 2 {
 		r.failf("produced: %+v", r.report.Produced)
 	}
+	w.run("--produces", "*", "actor").fails()
 	w.run("--produces", "shots/*.png", "actor").fails().says("from before")
 	shots(nil).fails().says("wrote no file")
 	shots(nil, "write=shots/a.png=").fails().says("is empty")
@@ -153,6 +154,8 @@ func TestRewrittenProjectFileIsSaved(t *testing.T) {
 	rewrite(original+"[summer]\nid=1\n", "--import").passes().says("+ id=1")
 	rewrite("config_version=5\n", "--import").fails().says("- quality=3", "dropped the setting rendering/quality=3")
 	rewrite("config_version=5\n").passes().says("- quality=3")
+	w.write("override.cfg", "[rendering]\nquality=1\n")
+	rewrite("config_version=5\n[rendering]\nquality=1\n", "--import").fails().says("rendering/quality=3")
 }
 
 func TestCheckThatDoesNotFinishFails(t *testing.T) {
@@ -161,6 +164,58 @@ func TestCheckThatDoesNotFinishFails(t *testing.T) {
 	w.write("a.gd", "extends Node\n")
 	w.run("check").fails().says("before the check was complete")
 	w.in("../none").run("check").exits(125).says("--project")
+}
+
+func TestImportIsDueOnlyWhenSomethingIsNew(t *testing.T) {
+	w := newWorld(t)
+	w.setenv("BOUNDRUN_RUN_FOR", "0.001") // not meant for an import
+	for _, change := range [][2]string{
+		{"a.gd", "class_name A\n"}, {"a.gd", "class_name A extends Node\n"}, {"a.tscn", `[gd_scene uid="uid://a"]`}, {"a.png", "1"}, {"a.png", "22"},
+		{"a.txt.import", ""}, {"b.txt", "of a kind that a plugin imports"}, {"moved.gd.uid", "uid://b"}, {"moved.gd", ""},
+		{".godot/imported/a.ctex", "1"}, {".godot/imported/a.ctex", ""}, {"project.godot", "[editor_plugins]\nenabled=PackedStringArray(\"x\")"},
+	} {
+		w.write(change[0], change[1])
+		if r := w.run("import").passes().says(", imported"); r.report.EngineExitCode == nil {
+			r.failf("the import was cut short")
+		}
+		w.write("plain.gd", "# "+change[1]+"\n")
+		w.run("import").passes().says("nothing new")
+	}
+	w.run("import", "--expect", "x").exits(125).says("not for a check or an import")
+}
+
+func TestGodot4LeavesGodot3sImportSettingsAlone(t *testing.T) {
+	w := newWorld(t)
+	w.write("project.godot", "config_version=4\n")
+	w.write("a.png", "")
+	w.write("a.png.import", "[remap]\npath=\"res://.import/a.stex\"\n")
+	w.run("check").exits(125).says("res://a.png", "Godot 3")
+}
+
+func TestReportOverwritesOnlyReports(t *testing.T) {
+	w := newWorld(t)
+	w.write("test.gd", "extends Node\n")
+	w.run("--junit", "test.gd", "actor").exits(125).says("would be lost")
+	w.write("boundrun.toml", "junit = 'result'\n")
+	w.run("actor").passes()
+	w.run("actor", "error=boom").fails()
+	if w.run("godot", "--version").passes(); !strings.Contains(w.read("result"), "boom") || w.read("test.gd") != "extends Node\n" {
+		t.Error("a file was overwritten")
+	}
+}
+
+func TestAutoloadNeedsTheUsualMainLoop(t *testing.T) {
+	w := newWorld(t)
+	w.write("project.godot", "[application]\nrun/main_loop_type=\"MyTree\"\n")
+	w.run("--autoload", w.write("a.gd", ""), "godot", "--headless").exits(125).says("MyTree")
+}
+
+func TestShimPrefersItsOwnName(t *testing.T) {
+	w := newWorld(t)
+	shim := filepath.Join(w.root, "godot4"+exe)
+	must(t, copyFile(binary(t, "boundrun"), shim))
+	engine := w.standIn(filepath.Join(w.bin, "godot4"+exe))
+	w.command(shim, "--headless", "--", "name").start().wait().exits(0).says("I am " + engine)
 }
 
 func TestOffscreen(t *testing.T) {

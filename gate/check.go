@@ -53,7 +53,7 @@ func (p *program) forImport() *program {
 	if options.Limits.Timeout > 0 {
 		options.Limits.Timeout = max(options.Limits.Timeout, limits.Defaults(runtime.GOOS).Timeout)
 	}
-	options.Rules, options.Produces, options.RunFor = verdict.Rules{Ignore: options.Rules.Ignore}, nil, 0
+	options.Rules = verdict.Rules{Ignore: options.Rules.Ignore}
 	return &importer
 }
 
@@ -64,7 +64,12 @@ func (s *session) compile(ctx context.Context, base *program, named []string) (v
 	}
 	chosen := selectFiles(project, listing, named, base.options.Exclude)
 	checker := base.with()
-	checker.task = &godot.HelperTask{Compile: chosen.scripts, Scenes: chosen.scenes}
+	checker.task = &godot.HelperTask{Compile: chosen.scripts, Scenes: chosen.scenes, Load: slices.Clone(chosen.scenes)}
+	checker.options.Rules.FailOnLeaks = false // the autoloads, which never started, are not freed
+	// Scenes may need a C# build that this engine lacks, so they load only for the scripts that are built into them.
+	if slices.ContainsFunc(listing.Files, func(file string) bool { return strings.HasSuffix(file, ".cs") }) {
+		checker.task.Load = slices.DeleteFunc(checker.task.Load, func(scene string) bool { return lineOf(scene, project.Dir, "script/source = ") == 0 })
+	}
 	var facts verdict.Facts
 	if len(chosen.scripts)+len(chosen.scenes) == 0 {
 		facts.Found = []verdict.Error{{Message: "there was nothing to check", Count: 1, Hint: "addons/ is checked only when named, as in `boundrun check addons/mine`"}}
@@ -86,10 +91,16 @@ func (s *session) runChecker(ctx context.Context, checker *program, project godo
 	for _, script := range task.Compile {
 		scripts = append(scripts, describeScript(script, project.Dir, verdict.Compiled))
 	}
-	// A script that is built into a scene is compiled by loading the scene.
-	task.Compile = slices.Concat(task.Compile, slices.DeleteFunc(slices.Clone(task.Scenes), func(scene string) bool {
-		return lineOf(scene, project.Dir, `[sub_resource type="GDScript"`) == 0
-	}))
+	var absent []string
+	for _, file := range project.StartFiles() {
+		switch {
+		case !whole:
+		case strings.HasPrefix(file, "uid://"):
+			task.Starts = append(task.Starts, file)
+		case !isFile(godot.FilePath(file, project.Dir)):
+			absent = append(absent, file)
+		}
+	}
 	watch := s.watchProjectFile(checker, project)
 	facts, l, err := s.start(ctx, []*program{checker}, project)
 	if err != nil {
@@ -110,10 +121,8 @@ func (s *session) runChecker(ctx context.Context, checker *program, project godo
 	for _, missing := range answer.Missing {
 		facts.Found = append(facts.Found, missingFile(missing.Scene, missing.Dependency, project.Dir))
 	}
-	for _, file := range project.StartFiles() {
-		if whole && !isFile(godot.FilePath(file, project.Dir)) {
-			facts.Found = append(facts.Found, missingFile("res://"+godot.ProjectFile, file, project.Dir))
-		}
+	for _, file := range absent {
+		facts.Found = append(facts.Found, missingFile("res://"+godot.ProjectFile, file, project.Dir))
 	}
 	return facts, nil
 }

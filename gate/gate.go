@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"boundrun/godot"
 	"boundrun/platform"
 	"boundrun/supervise"
 	"boundrun/verdict"
@@ -39,6 +40,7 @@ type Request struct {
 type Runner struct {
 	Supervisor *supervise.Supervisor
 	Attended   bool     // input comes from a terminal
+	ShimName   string   // under which a shim was called
 	Shims      []string // that this run came through, and must not start again
 	// Say tells the user something at once.
 	Say func(text string)
@@ -61,7 +63,7 @@ func (r *Runner) Do(ctx context.Context, request Request) Outcome {
 	settings := slices.Concat(environmentSettings(request.Dir), request.Flags)
 	config, configErr := FindConfig(configStart(request, settings))
 	request.Fault = cmp.Or(request.Fault, configErr)
-	return r.do(ctx, plan{Request: request, config: config, settings: slices.Concat(config.defaultsFor(request.Task), settings)})
+	return r.do(ctx, plan{Request: request, config: config, settings: applicable(request, slices.Concat(config.Defaults, settings))})
 }
 
 // plan is a request with all that applies to it.
@@ -106,12 +108,24 @@ func (p plan) shown() bool {
 	return p.Task == Run && p.gate == nil && !p.options.Quiet
 }
 
-// defaultsFor leaves out of a check or an import what describes a run of the game.
-func (c Config) defaultsFor(task Task) []Setting {
-	if task == Check || task == Import {
-		return without(c.Defaults, gameOptions...)
-	}
-	return c.Defaults
+// applicable leaves out the standing settings that are not meant for a request: those that describe a run
+// of the game from a check or an import, and a project's reports from `godot --version`.
+func applicable(request Request, settings []Setting) []Setting {
+	return slices.DeleteFunc(settings, func(s Setting) bool {
+		switch {
+		case s.Origin == FromFlag || request.Task == Verify:
+			return false
+		case request.Task != Run:
+			return slices.Contains(gameOptions, s.Name)
+		default:
+			return s.Origin == FromConfig && (s.Name == "report" || s.Name == "junit") && onlyInforms(request)
+		}
+	})
+}
+
+func onlyInforms(request Request) bool {
+	command, isEngine := splitEngine(request.Words, request.Dir, godot.Search{})
+	return isEngine && godot.ParseArgs(command.Args, request.Dir, 4).Informs
 }
 
 var gameOptions = []string{"expect", "expect-file", "until", "run-for", "autoload", "produces", "offscreen"}

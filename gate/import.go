@@ -46,7 +46,11 @@ func (r *Runner) managedEngine(ctx context.Context, p plan, from string) (*progr
 	if p.gate != nil && len(p.gate.Servers) > 0 {
 		return nil, errors.New("a gate that checks or imports takes no servers")
 	}
-	options.Autoload, options.Offscreen = Setting{}, false
+	for _, name := range gameOptions {
+		if options.Origins[name] != Default {
+			return nil, fmt.Errorf("%s is for a run of the game, not for a check or an import; leave it out", name)
+		}
+	}
 	base, err := r.newProgram([]string{godot.BareWord, "--path", options.Project}, p.Dir, options)
 	if err != nil {
 		return nil, err
@@ -74,10 +78,11 @@ func (p *program) with(args ...string) *program {
 
 // importState is a project as an import would find it.
 type importState struct {
-	project godot.Project
-	version godot.Version
-	inputs  string
-	due     bool
+	project     godot.Project
+	version     godot.Version
+	inputs      string
+	due         bool
+	godot3Asset string
 }
 
 func readImportState(base *program) (importState, error) {
@@ -89,6 +94,9 @@ func readImportState(base *program) (importState, error) {
 	state := importState{project: project, version: version, inputs: project.ImportInputs(listing, version)}
 	stamp, _ := os.ReadFile(project.ImportStampPath(version.Major))
 	state.due = string(stamp) != state.inputs+project.ImportOutputs(listing, version.Major)
+	if state.due && project.Major() == 3 {
+		state.godot3Asset = project.ImportedByGodot3(listing)
+	}
 	return state, nil
 }
 
@@ -115,6 +123,10 @@ func (s *session) importIfDue(ctx context.Context, base *program) (verdict.Repor
 		return verdict.Report{}, err
 	} else if !state.due {
 		return state.nothingNew(s.plan), nil
+	}
+	if state.version.Major > 3 && state.godot3Asset != "" {
+		return verdict.Report{}, fmt.Errorf("the engine, %s, would overwrite the import settings that Godot 3 wrote for %s; point GODOT_BIN at Godot 3, or convert the project in the editor",
+			state.version.Text, state.godot3Asset)
 	}
 	stamp := state.project.ImportStampPath(state.version.Major)
 	_ = os.Remove(stamp) // an import that is cut short must not count

@@ -61,8 +61,9 @@ func (s *session) newLaunch(p *program, project godot.Project) (*launch, error) 
 		subject.Engine, subject.Args, subject.Version = true, e.args, e.version
 		subject.NewUserDir = e.version.Major != 4 && (l.userDirNew || !isDir(project.UserDir()))
 		if p.task != nil {
-			subject.Autoload = p.task.Autoload
+			subject.Autoload, subject.Compiles = p.task.Autoload, p.task.Autoload == ""
 		}
+		subject.Imported = s.Task != Run
 	}
 	l.judge = verdict.NewJudge(subject, p.rules())
 	l.command.Observer = l.judge

@@ -45,7 +45,7 @@ func (r *Runner) FindEngine(args []string, dir string) (string, error) {
 }
 
 func (r *Runner) search(options Options) godot.Search {
-	search := godot.Search{Renders: options.Offscreen, Skip: r.Shims}
+	search := godot.Search{Renders: options.Offscreen, Name: r.ShimName, Skip: r.Shims}
 	if options.Origins["engine"] == FromConfig {
 		search.Configured = options.Engine
 	} else {

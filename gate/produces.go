@@ -13,6 +13,7 @@ import (
 
 	"boundrun/godot"
 	"boundrun/limits"
+	"boundrun/lock"
 	"boundrun/verdict"
 )
 
@@ -72,7 +73,7 @@ func matchFiles(pattern string) map[string]fs.FileInfo {
 	names, _ := doublestar.Glob(os.DirFS(base), filepath.ToSlash(glob), doublestar.WithFilesOnly(), doublestar.WithNoFollow())
 	for _, name := range names {
 		path := filepath.Join(base, name)
-		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && !strings.HasPrefix(info.Name(), lock.FileName) {
 			files[path] = info
 		}
 	}

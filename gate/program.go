@@ -131,6 +131,9 @@ func (p *program) prepareAutoload() error {
 		return fmt.Errorf("%s needs a command that runs a project's game, without -s, as in `godot --headless`", setting.describe())
 	}
 	project := p.enginesProject()
+	if settings, _ := godot.OpenProject(project); settings.MainLoop() != "" {
+		return fmt.Errorf("%s would replace the project's main loop, %s; run a test scene instead", setting.describe(), settings.MainLoop())
+	}
 	file := godot.FilePath(setting.Value, project)
 	if beside, err := setting.path(setting.Value); err == nil && isFile(beside) {
 		file = beside

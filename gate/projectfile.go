@@ -82,7 +82,10 @@ func (w *projectFileWatch) check(ctx context.Context, facts *verdict.Facts) {
 		return
 	}
 	before := godot.ParseSettings(oldText)
-	dropped := godot.DroppedSettings(before, godot.ParseSettings(newText))
+	kept := godot.ParseSettings(newText)
+	// Godot 3 saves what override.cfg says in place of the project's own value.
+	maps.DeleteFunc(kept, func(key, value string) bool { return value != before[key] && value == w.before.Settings[key] })
+	dropped := godot.DroppedSettings(before, kept)
 	defaults := w.unchangedAmong(ctx, dropped, before)
 	for _, key := range dropped {
 		if !slices.Contains(defaults, key) {

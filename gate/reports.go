@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"boundrun/platform"
 	"boundrun/textfile"
@@ -33,6 +35,8 @@ func clearReport(flag, path string, usable *string) error {
 	case err == nil && info.IsDir():
 		err = errors.New("it is a folder")
 	case err == nil && !info.Mode().IsRegular():
+	case err == nil && info.Size() > 0 && !mayBeReport(path):
+		err = errors.New("it is some other file, which would be lost")
 	case !isDir(filepath.Dir(path)):
 		err = errors.New("its folder does not exist")
 	default:
@@ -48,6 +52,15 @@ func clearReport(flag, path string, usable *string) error {
 	}
 	*usable = path
 	return nil
+}
+
+// mayBeReport guards against a flag whose value was forgotten, and which then took the next word for it.
+func mayBeReport(path string) bool {
+	if link, _ := os.Lstat(path); link == nil || !link.Mode().IsRegular() || slices.Contains([]string{".json", ".xml"}, strings.ToLower(filepath.Ext(path))) {
+		return true
+	}
+	text, _ := textfile.Read(path)
+	return strings.HasPrefix(text, "{") || strings.HasPrefix(text, "<?xml")
 }
 
 // write stores the report, and returns it as it stands if that fails.

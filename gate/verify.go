@@ -90,7 +90,9 @@ func (r *Runner) gatePlan(verification plan, gate *Gate) plan {
 	for i := range own {
 		own[i].Origin = FromGate
 	}
-	given := slices.DeleteFunc(slices.Clone(verification.settings), func(s Setting) bool { return s.Origin == FromConfig })
-	inherited := without(slices.Concat(verification.config.defaultsFor(request.Task), given), "report", "junit")
+	inherited := without(verification.settings, "report", "junit")
+	if request.Task != Run {
+		inherited = without(inherited, gameOptions...)
+	}
 	return plan{Request: request, config: verification.config, settings: slices.Concat(inherited, own), gate: gate}
 }

@@ -2,6 +2,7 @@ package godot
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -25,6 +26,7 @@ type Search struct {
 	Configured string     // from boundrun.toml
 	Major      func() int // that the project was made for, or 0
 	Renders    bool       // a build without a renderer will not do
+	Name       string     // to look for on PATH before any other
 	Skip       []string   // shims that have been passed already
 }
 
@@ -57,7 +59,7 @@ func (s Search) Find() (Engine, error) {
 		}
 	}
 	searchPath := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
-	path := s.firstOf([]string{BareWord}, searchPath)
+	path := s.firstOf(slices.Compact([]string{cmp.Or(s.Name, BareWord), BareWord}), searchPath)
 	if path == "" {
 		path = s.firstOf(s.usualNames(), searchPath)
 	}

@@ -21,8 +21,10 @@ type Helper struct {
 // HelperTask is what a helper is asked to do. With Autoload it starts the game; otherwise it answers and quits.
 type HelperTask struct {
 	Autoload string            `json:"autoload,omitempty"`
-	Compile  []string          `json:"compile,omitempty"`  // files to load
+	Compile  []string          `json:"compile,omitempty"`  // scripts
 	Scenes   []string          `json:"scenes,omitempty"`   // files whose dependencies must exist
+	Load     []string          `json:"load,omitempty"`     // scenes to load if no dependency is missing
+	Starts   []string          `json:"starts,omitempty"`   // ids in project.godot that must be known
 	Settings map[string]string `json:"settings,omitempty"` // values, as written, to compare with those in force
 }
 

@@ -16,7 +16,7 @@ import (
 // It is taken before an import, so that a file that changes meanwhile is still new afterwards.
 func (p Project) ImportInputs(listing Listing, version Version) string {
 	sum := fnv.New128a()
-	fmt.Fprintln(sum, version.Text, p.Classes(listing))
+	fmt.Fprintln(sum, version.Text, p.Settings["editor_plugins/enabled"], p.Classes(listing))
 	for _, file := range listing.Files {
 		switch extension := strings.ToLower(path.Ext(file)); {
 		case extension == ".tscn" || extension == ".tres":
@@ -51,12 +51,17 @@ func neverImported(extension string) bool {
 func (p Project) ImportOutputs(listing Listing, major int) string {
 	sum := fnv.New128a()
 	fmt.Fprintln(sum, p.RegisteredClasses())
+	importedKinds := map[string]bool{} // a plugin may import what the engine does not
 	for _, file := range listing.Files {
 		if asset, found := strings.CutSuffix(file, ".import"); found {
+			importedKinds[path.Ext(asset)] = true
+		}
+	}
+	for _, file := range listing.Files {
+		if owner, found := strings.CutSuffix(file, ".uid"); found {
+			fmt.Fprintf(sum, "%s %t %s\n", file, listing.Has(owner), readStart(filepath.Join(p.Dir, file), 64))
+		} else if extension := path.Ext(file); extension == ".import" || importedKinds[extension] {
 			p.writeStamp(sum, file)
-			p.writeStamp(sum, asset)
-		} else if strings.HasSuffix(file, ".uid") {
-			fmt.Fprintf(sum, "%s %s\n", file, readStart(filepath.Join(p.Dir, file), 64))
 		}
 	}
 	imported := p.DataDir(major)
@@ -66,8 +71,8 @@ func (p Project) ImportOutputs(listing Listing, major int) string {
 	}
 	entries, _ := os.ReadDir(imported)
 	for _, entry := range entries {
-		if entry.Name() != importStamp {
-			fmt.Fprintln(sum, entry.Name())
+		if info, err := entry.Info(); err == nil && entry.Name() != importStamp {
+			fmt.Fprintln(sum, entry.Name(), info.Size())
 		}
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil))
@@ -88,15 +93,22 @@ func (p Project) ImportStampPath(major int) string {
 
 // FailedImports lists the assets that the engine could not import. It says so only once, at the first try.
 func (p Project) FailedImports(listing Listing) []string {
-	var failed []string
+	return p.assetsWhoseSidecarHas(listing, "\nvalid=false")
+}
+
+// ImportedByGodot3 names an asset whose import settings are Godot 3's, or is empty.
+func (p Project) ImportedByGodot3(listing Listing) string {
+	return append(p.assetsWhoseSidecarHas(listing, `"res://.import/`), "")[0]
+}
+
+func (p Project) assetsWhoseSidecarHas(listing Listing, text string) (assets []string) {
 	for _, file := range listing.Files {
 		asset, isSidecar := strings.CutSuffix(file, ".import")
-		if _, present := slices.BinarySearch(listing.Files, asset); isSidecar && present &&
-			bytes.Contains(readStart(filepath.Join(p.Dir, file), 4096), []byte("\nvalid=false")) {
-			failed = append(failed, "res://"+asset)
+		if isSidecar && listing.Has(asset) && bytes.Contains(readStart(filepath.Join(p.Dir, file), 4096), []byte(text)) {
+			assets = append(assets, "res://"+asset)
 		}
 	}
-	return failed
+	return assets
 }
 
 // DroppedSettings lists the settings that before has and after lacks, apart from the engine's own book-keeping.

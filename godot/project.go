@@ -83,6 +83,14 @@ func (p Project) MainScene() string {
 	return p.Settings.Text("application/run/main_scene")
 }
 
+// MainLoop is the project's own class for the main loop, or empty.
+func (p Project) MainLoop() string {
+	if class := p.Settings.Text("application/run/main_loop_type"); class != "SceneTree" {
+		return class
+	}
+	return ""
+}
+
 // HasAddon reports whether the project holds the addon of the given folder name.
 func (p Project) HasAddon(name string) bool {
 	return p.Dir != "" && isDir(filepath.Join(p.Dir, "addons", name))
@@ -155,11 +163,11 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// StartFiles lists the main scene and the autoloads, where they are named by path.
+// StartFiles lists the main scene and the autoloads, by path or by id.
 func (p Project) StartFiles() []string {
 	var files []string
 	for key := range p.Settings {
-		if file := strings.TrimPrefix(p.Settings.Text(key), "*"); strings.HasPrefix(file, "res://") &&
+		if file := strings.TrimPrefix(p.Settings.Text(key), "*"); strings.Contains(file, "://") &&
 			(key == "application/run/main_scene" || strings.HasPrefix(key, "autoload/")) {
 			files = append(files, file)
 		}

@@ -17,6 +17,12 @@ type Listing struct {
 	Ignored []IgnoredDir
 }
 
+// Has reports whether the file is listed.
+func (l Listing) Has(file string) bool {
+	_, found := slices.BinarySearch(l.Files, file)
+	return found
+}
+
 // IgnoredDir is a folder that the engine skips because of a file in it.
 type IgnoredDir struct {
 	Path, Marker string

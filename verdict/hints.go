@@ -33,7 +33,7 @@ func (j *Judge) hintFor(f *finding) string {
 			return fmt.Sprintf(`the fault is in "%s", which defines %s; `+"`boundrun check` shows its line", file, name)
 		}
 		return "the fault is in a script that this one uses; `boundrun check` shows its line"
-	case containsAny(message, "Unrecognized UID", "class_names have not been imported", "res://.godot/imported/", "res://.import/"):
+	case containsAny(message, "Unrecognized UID", "class_names have not been imported", "res://.godot/imported/", "res://.import/") && !j.subject.Imported:
 		return importHint
 	case containsAny(message, "Cannot infer the type of", "inferred from a Variant value", "doesn't have a set type"):
 		return "a value from a Dictionary or an untyped Array or call has no type for := to infer; write `var x: Type = ...`"

@@ -32,6 +32,8 @@ type Subject struct {
 	Autoload string // as the engine prints it
 	Attended bool   // a person can answer the debugger
 	Watched  bool   // a person is watching, so the run is never cut short
+	Compiles bool   // scripts are only loaded, in a game that has not started
+	Imported bool   // boundrun has just seen to the import
 	// NewUserDir is set if user:// may not exist yet, at which Godot 3 prints an error.
 	NewUserDir bool
 }

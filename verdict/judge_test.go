@@ -69,6 +69,7 @@ func TestRecordsAreToldFromWords(t *testing.T) {
 		"warning's words":         {bad("WARNING: first", "ERROR: second line", "     at: push_warning (core/variant/variant_utility.cpp:9)"), "passed"},
 		"after a warning":         {bad("WARNING: no end SCRIPT ERROR: boom", "          at: f (res://a.gd:3)"), "res://a.gd:3 boom"},
 		"after a warning, merged": {out("WARNING: no end ERROR: boom", "   at: get_node (scene/main/node.cpp:3)"), ":0 boom"},
+		"ended in mid-record":     {bad("ERROR: get_language_code: Invalid locale 'C'."), "passed"},
 		"real locale":             {bad("ERROR: set_locale: Unsupported locale 'CZ'", "   At: core/translation.cpp:969."), ":0 Unsupported locale 'CZ'"},
 		"Godot 3.5":               {bad("SCRIPT ERROR: boom", "   at: f (res://a.gd:3) - Condition \"x\" is true."), "res://a.gd:3 boom"},
 		"scene":                   {bad("ERROR: res://a.tscn:5 - Parse Error: bad", "   at: load (scene/x.cpp:1)"), "res://a.tscn:5 res://a.tscn:5 - Parse Error: bad"},

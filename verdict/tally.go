@@ -42,6 +42,7 @@ const (
 	leakAtExit  excuse = "leak at exit"
 	mereWarning excuse = "warning"
 	ignored     excuse = "--ignore"
+	notStarted  excuse = "code that ran without its game"
 	provoked    excuse = "asserted by a test"
 )
 

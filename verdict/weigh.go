@@ -56,6 +56,10 @@ func standsAlone(stream logfile.Stream, record godot.Record) bool {
 }
 
 func (j *Judge) excuseFor(c *channel, record godot.Record, key findingKey) excuse {
+	// Godot 3 names the function in the header, which is all there is if the engine was ended in mid-record.
+	if function, message, found := strings.Cut(record.Message, ": "); found && !record.Located && record.Last && !strings.Contains(function, " ") {
+		record.At.Function, record.Message = function, message
+	}
 	switch {
 	case j.ignores(key):
 		return ignored
@@ -71,6 +75,9 @@ func (j *Judge) excuseFor(c *channel, record godot.Record, key findingKey) excus
 			return unexcused
 		}
 		return mereWarning
+	case j.subject.Compiles && (record.Pushed() || (record.Kind == godot.ScriptError && !isCompileError(Error{Message: record.Message}))) &&
+		!godot.IsHelperFile(record.At.File):
+		return notStarted
 	case assertedByGdUnit(record.Backtrace):
 		return provoked
 	default:

@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"time"
 
 	"boundrun/gate"
@@ -26,7 +27,7 @@ func main() {
 func run(argv []string) int {
 	shim := calledAsEngine(argv[0])
 	if shim {
-		if code, isEditor := passEditorThrough(argv[1:]); isEditor {
+		if code, isEditor := passEditorThrough(filepath.Base(argv[0]), argv[1:]); isEditor {
 			return code
 		}
 	}
@@ -42,7 +43,7 @@ func run(argv []string) int {
 	a := newApp(pauses)
 	defer a.console.close(ctx)
 	if shim {
-		return a.runShim(ctx, argv[1:])
+		return a.runShim(ctx, filepath.Base(argv[0]), argv[1:])
 	}
 	// A plain run is most of what boundrun does, and needs none of the command tree.
 	if request, isPlainRun := parseRun(argv[1:], a.dir); isPlainRun {

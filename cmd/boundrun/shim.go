@@ -43,7 +43,7 @@ func enterShim() error {
 }
 
 // passEditorThrough lets a person's editor or project manager take this process's place, untouched.
-func passEditorThrough(args []string) (code int, isEditor bool) {
+func passEditorThrough(name string, args []string) (code int, isEditor bool) {
 	dir, err := workingDirectory()
 	if err != nil {
 		return 0, false
@@ -55,7 +55,7 @@ func passEditorThrough(args []string) (code int, isEditor bool) {
 	if err := enterShim(); err != nil {
 		return fail(verdict.ExitBroken, err), true
 	}
-	runner := gate.Runner{Shims: passedShims()}
+	runner := gate.Runner{ShimName: name, Shims: passedShims()}
 	engine, err := runner.FindEngine(args, dir)
 	if err != nil {
 		return fail(verdict.ExitNotFound, err), true
@@ -67,8 +67,8 @@ func passEditorThrough(args []string) (code int, isEditor bool) {
 }
 
 // runShim hands every argument to the engine. Options come from the environment and boundrun.toml.
-func (a *app) runShim(ctx context.Context, args []string) int {
+func (a *app) runShim(ctx context.Context, name string, args []string) int {
 	request := gate.Request{Task: gate.Run, Words: slices.Concat([]string{godot.BareWord}, args), Dir: a.dir, Fault: enterShim()}
-	a.runner.Shims = passedShims()
+	a.runner.ShimName, a.runner.Shims = name, passedShims()
 	return a.carryOut(ctx, request)
 }

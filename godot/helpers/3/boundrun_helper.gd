@@ -1,36 +1,43 @@
 extends SceneTree
 # Carries out the task.json beside it on Godot 3.
+# warnings-disable
 
 # Godot 3 starts this script only after the autoloads are ready. A preloaded resource runs before them.
 const EARLY: Resource = preload("boundrun_early.tres")
+const KEEP_BYTES: int = 1 << 30
+
+var _kept: Array = []  # so that a file is loaded once, however many use it
 
 
 func _initialize() -> void:
-	EARLY.call("restore_autoloads")
 	var task: Dictionary = EARLY.get("task")
-	if task.has("autoload"):
-		if not root.has_node(EARLY.get("AUTOLOAD")):
-			quit(1)
-		return
-	var answer: Dictionary = {
-		"unloadable": _unloadable(task.get("compile", [])),
-		"missing": _missing(task.get("scenes", [])),
-		"unchanged": _unchanged(task.get("settings", {})),
-	}
+	var autoload: String = EARLY.get("AUTOLOAD")
+	ProjectSettings.set_setting("autoload/" + autoload, null)  # the game might save its settings
+	if not task.has("autoload"):
+		_inspect(task)
+	elif not root.has_node(autoload):
+		quit(1)
+
+
+func _inspect(task: Dictionary) -> void:
+	var missing: Array = _missing(task.get("scenes", []))
+	var unloadable: Array = _unloadable(task.get("compile", []))
+	if missing.empty():
+		unloadable += _unloadable(task.get("load", []))
 	var file: File = File.new()
 	if file.open(EARLY.call("beside", "answer.json"), File.WRITE) == OK:
-		file.store_string(JSON.print(answer))
+		file.store_string(JSON.print({"unloadable": unloadable, "missing": missing, "unchanged": _unchanged(task.get("settings", {}))}))
 		file.close()
 	quit()
 
 
 func _unloadable(paths: Array) -> Array:
 	var failed: Array = []
-	var kept: Array = []  # so that a script is compiled once, however many use it
 	for path in paths:
-		var resource: Resource = load(path)
-		kept.append(resource)
-		if resource == null:
+		if OS.get_static_memory_usage() + OS.get_dynamic_memory_usage() > KEEP_BYTES:
+			_kept.clear()
+		_kept.append(load(path))
+		if _kept.back() == null:
 			failed.append(path)
 	return failed
 

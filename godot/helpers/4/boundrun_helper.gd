@@ -1,10 +1,14 @@
 extends SceneTree
-# Carries out the task.json beside it on Godot 4. Loop variables have no types, which 4.0 and 4.1 reject.
+# Carries out the task.json beside it on Godot 4. A project may make any warning an error, and 4.0 has
+# no typed loop variables, hence the while loops and the results that are kept for nothing.
 
 const AUTOLOAD: String = "BoundrunAutoload"
+const KEEP_BYTES: int = 1 << 30
 
-var _dir: String = (get_script() as Script).resource_path.get_base_dir()
+var _script: Script = get_script()
+var _dir: String = _script.resource_path.get_base_dir()
 var _task: Dictionary = JSON.parse_string(FileAccess.get_file_as_string(_dir.path_join("task.json")))
+var _kept: Array[Resource] = []  # so that a file is loaded once, however many use it
 
 
 # The engine reads the list of autoloads after this, so the script becomes the last real one.
@@ -25,7 +29,7 @@ func _start_game() -> void:
 	if not root.has_node(AUTOLOAD):
 		quit(1)
 		return
-	var main_scene: String = ProjectSettings.get_setting("application/run/main_scene", "")
+	var main_scene: String = ProjectSettings.get_setting_with_override("application/run/main_scene")
 	if current_scene != null or main_scene.is_empty():
 		return
 	var packed: PackedScene = load(main_scene) as PackedScene
@@ -38,37 +42,46 @@ func _start_game() -> void:
 
 
 func _inspect() -> void:
-	# Out of the tree before it starts, the autoloads never get ready.
-	var autoloads: Array[Node] = root.get_children()
-	for autoload in autoloads:
-		root.remove_child(autoload)
-	var answer: Dictionary = {"unloadable": _unloadable(), "missing": _missing(), "unchanged": _unchanged()}
+	# Out of the tree before it starts, the autoloads never get ready. Nor are they fit to be freed.
+	while root.get_child_count() > 0:
+		root.remove_child(root.get_child(0))
+	var missing: Array[Dictionary] = _missing("res://project.godot", _list("starts"))
+	var scenes: Array = _list("scenes")
+	while not scenes.is_empty():
+		var scene: String = scenes.pop_front()
+		missing.append_array(_missing(scene, Array(ResourceLoader.get_dependencies(scene))))
+	var unloadable: Array[String] = _unloadable(_list("compile"))
+	if missing.is_empty():
+		unloadable.append_array(_unloadable(_list("load")))
 	var file: FileAccess = FileAccess.open(_dir.path_join("answer.json"), FileAccess.WRITE)
-	file.store_string(JSON.stringify(answer))
+	var _stored: Variant = file.call("store_string", JSON.stringify({"unloadable": unloadable, "missing": missing, "unchanged": _unchanged()}))
 	file.close()
-	for autoload in autoloads:
-		autoload.free()
 	quit()
 
 
-func _unloadable() -> Array[String]:
+func _list(key: String) -> Array:
+	return _task.get(key, [])
+
+
+func _unloadable(paths: Array) -> Array[String]:
 	var failed: Array[String] = []
-	var kept: Array[Resource] = []  # so that a script is compiled once, however many use it
-	for path in _task.get("compile", []):
-		var resource: Resource = load(path)
-		kept.append(resource)
-		if resource == null:
+	while not paths.is_empty():
+		var path: String = paths.pop_front()
+		if OS.get_static_memory_usage() > KEEP_BYTES:
+			_kept.clear()
+		_kept.append(load(path))
+		if _kept.back() == null:
 			failed.append(path)
 	return failed
 
 
-func _missing() -> Array[Dictionary]:
+func _missing(user: String, dependencies: Array) -> Array[Dictionary]:
 	var missing: Array[Dictionary] = []
-	for scene in _task.get("scenes", []):
-		for dependency in ResourceLoader.get_dependencies(scene):
-			var path: String = _resolve(dependency)
-			if not FileAccess.file_exists(path):
-				missing.append({"scene": scene, "dependency": path})
+	while not dependencies.is_empty():
+		var dependency: String = dependencies.pop_front()
+		var path: String = _resolve(dependency)
+		if path.begins_with("uid://") or not FileAccess.file_exists(path):
+			missing.append({"scene": user, "dependency": path})
 	return missing
 
 
@@ -84,7 +97,9 @@ func _resolve(dependency: String) -> String:
 func _unchanged() -> Array[String]:
 	var unchanged: Array[String] = []
 	var settings: Dictionary = _task.get("settings", {})
-	for key in settings:
+	var keys: Array = settings.keys()
+	while not keys.is_empty():
+		var key: String = keys.pop_front()
 		var written: String = settings[key]
 		if ProjectSettings.has_setting(key) and str(ProjectSettings.get_setting(key)) == str(str_to_var(written)):
 			unchanged.append(key)

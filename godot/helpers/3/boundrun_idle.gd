@@ -1,2 +1,0 @@
-extends Node
-# Stands in for an autoload during a check.
