@@ -44,21 +44,28 @@ func (e *echoes) forget() {
 func (e *echoes) skip(lines []byte) int {
 	length := 0
 	for length < len(lines) {
-		rest := lines[length:]
-		line := rest[:bytes.IndexByte(rest, '\n')+1]
-		if e.credits.take(line) {
-			length += len(line)
-		} else if same := e.sameStart(rest); same > 0 {
-			length += same
-		} else if e.unreadBytes() > 0 {
-			e.credit()
-		} else if e.claimBroken(line) {
-			length += len(line)
-		} else {
+		echoed := e.nextEchoes(lines[length:])
+		if echoed == 0 {
 			break
 		}
+		length += echoed
 	}
 	return length
+}
+
+// nextEchoes takes one or more leading lines that are echoes, by the cheapest way that finds any.
+func (e *echoes) nextEchoes(lines []byte) (length int) {
+	line := lines[:bytes.IndexByte(lines, '\n')+1]
+	if e.credits.take(line) {
+		return len(line)
+	}
+	if same := e.sameStart(lines); same > 0 {
+		return same
+	}
+	if e.credit(); e.credits.take(line) || e.claimBroken(line) {
+		return len(line)
+	}
+	return 0
 }
 
 // sameStart takes the whole lines with which both lines and one pipe's unread output begin.
