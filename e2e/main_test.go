@@ -30,6 +30,7 @@ func TestMain(m *testing.M) {
 	if name := filepath.Base(os.Args[0]); !strings.Contains(name, ".test") {
 		os.Exit(standIn(name, os.Args[1:]))
 	}
+	resetChildSignals()
 	var err error
 	if repository, err = filepath.Abs(".."); err == nil {
 		workDir, err = os.MkdirTemp("", "boundrun-e2e-")
@@ -60,7 +61,7 @@ var buildAll = sync.OnceValues(func() (string, error) {
 		return nil
 	})
 	dir := filepath.Join(workDir, "bin")
-	build := exec.Command("go", "build", "-o", dir+string(filepath.Separator), "./cmd/...")
+	build := exec.Command("go", "build", "-trimpath", "-o", dir+string(filepath.Separator), "./cmd/...")
 	build.Dir, build.Env = repository, append(os.Environ(), "CGO_ENABLED=0")
 	if output, buildErr := build.CombinedOutput(); buildErr != nil {
 		err = fmt.Errorf("%w: %s", buildErr, output)

@@ -31,6 +31,13 @@ func TestSignalsEndTheRunWithAReport(t *testing.T) {
 	}
 }
 
+func TestHangupUnderNohupEndsNothing(t *testing.T) {
+	w := newWorld(t)
+	p := w.command("nohup", binary(t, "boundrun"), "--timeout", "2", "actor", "print=started", "hang").start().says("started")
+	must(t, p.Process.Signal(syscall.SIGHUP))
+	p.wait().exits(124)
+}
+
 func TestSignalEndsAWait(t *testing.T) {
 	w := newWorld(t)
 	w.start("actor", "print=holding", "hang").says("holding")

@@ -17,3 +17,6 @@ func detach(command *exec.Cmd) {
 func crash() {
 	windows.ExitProcess(0xC0000005)
 }
+
+// resetChildSignals has nothing to undo, since tests send no signals here.
+func resetChildSignals() {}
