@@ -87,16 +87,29 @@ func (j *Judge) addHints(a *account, ending supervise.Ending) {
 			a.hints = append(a.hints, hint)
 		}
 	}
-	green := a.tests != nil && a.tests.Framework != j.suites.plain.Framework && !j.suites.failed()
-	mayBeDeliberate := func(f *finding) bool {
-		return f.excuse == unexcused && f.source <= scriptError && f.decider != gutHook && !isCompileError(Error{Message: f.message})
-	}
-	if green && len(a.errors) > 0 && slices.ContainsFunc(j.tally.findings, mayBeDeliberate) {
-		a.hints = append(a.hints, "the tests passed despite this; if one provokes the error on purpose, excuse it with --ignore TEXT")
+	if green := a.tests != nil && a.tests.Framework != j.suites.plain.Framework && !j.suites.failed(); green && len(a.errors) > 0 {
+		if hint := j.greenTestsHint(a.errors); hint != "" {
+			a.hints = append(a.hints, hint)
+		}
 	}
 	if lost := subject.Engine && subject.Project.Dir != "" && !subject.Args.Upwards && !godot.IsProject(subject.Args.Dir) &&
 		godot.IsProject(subject.Project.Dir); lost && (len(a.errors) > 0 || ending == supervise.TimedOut) {
 		a.hints = append(a.hints, "the engine does not look upwards for project.godot; pass it --path "+subject.Project.Dir)
+	}
+}
+
+// greenTestsHint explains a run that fails though its framework counted no failure.
+func (j *Judge) greenTestsHint(errors []Error) string {
+	mayBeDeliberate := func(f *finding) bool {
+		return f.excuse == unexcused && f.source <= scriptError && f.decider != gutHook
+	}
+	switch {
+	case slices.ContainsFunc(errors, isCompileError):
+		return "a test script that does not compile is left out of the counts"
+	case slices.ContainsFunc(j.tally.findings, mayBeDeliberate):
+		return "the tests passed despite this; if one provokes the error on purpose, excuse it with --ignore TEXT"
+	default:
+		return ""
 	}
 }
 

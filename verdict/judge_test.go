@@ -194,6 +194,17 @@ func TestFrameworks(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatATestMayProvokeGetsTheHintToIgnore(t *testing.T) {
+	green := out("Run Test Suite: res://a_test.gd", "Overall Summary: 1 test cases | 0 errors | 0 failures |")
+	dropped := bad("SCRIPT ERROR: Parse Error: Expected parameter name.", "          at: GDScript::reload (res://b_test.gd:2)",
+		`ERROR: Failed to load script "res://b_test.gd" with error "Parse error".`, "   at: load (modules/gdscript/gdscript.cpp:1)")
+	for want, printed := range map[string]read{"--ignore": errorIn(), "left out of the counts": dropped} {
+		if hints := judged(t, nil, 0, printed, green).Hints; len(hints) != 1 || !strings.Contains(hints[0], want) {
+			t.Errorf("the hints are %q, want one with %q", hints, want)
+		}
+	}
+}
+
 func TestHowLongALostRunIsGiven(t *testing.T) {
 	const source = "extends SceneTree\nfunc _init():\n\tawait step()\n\tboom()\nclass Inner:\n\tfunc _init():\n\t\tboom()\n"
 	abort := bad("SCRIPT ERROR: boom", "          at: _init (res://run.gd:4)")
