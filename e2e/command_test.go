@@ -43,7 +43,8 @@ func TestCleanRunPassesItsStreamsThrough(t *testing.T) {
 	if log := w.read(r.report.Log); strings.Count(log, "to stdout") != 1 || strings.Count(log, "to stderr") != 1 {
 		t.Errorf("want each line once in the log:\n%s", log)
 	}
-	if *r.report.EngineExitCode != 0 || r.report.PeakMemoryBytes == 0 || r.report.Schema != 1 || r.report.Project != w.project {
+	peakKnown := r.report.PeakMemoryBytes > 0 || underWine // which forgets the peak of a process that has ended
+	if *r.report.EngineExitCode != 0 || !peakKnown || r.report.Schema != 1 || r.report.Project != w.project {
 		t.Errorf("report: %+v", r.report)
 	}
 }

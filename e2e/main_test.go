@@ -24,6 +24,7 @@ var (
 	repository string // the checkout
 	workDir    string // holds the binaries for all tests
 	exe        = map[bool]string{true: ".exe"}[runtime.GOOS == "windows"]
+	underWine  = runtime.GOOS == "windows" && os.Getenv("WINEPREFIX") != ""
 )
 
 func TestMain(m *testing.M) {

@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -135,7 +134,7 @@ func TestLiveRunsAreNotCutShort(t *testing.T) {
 		"watched":  {"--watch", "--", "abort=boom", "sleep=2s"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if name == "busy" && os.Getenv("WINEPREFIX") != "" {
+			if name == "busy" && underWine {
 				t.Skip("Wine tells no other process's processor time")
 			}
 			at := len(args) - 3
