@@ -106,11 +106,14 @@ func (b benchmark) command(words ...string) *exec.Cmd {
 func (b benchmark) timed(code int, words ...string) func() time.Duration {
 	return func() time.Duration {
 		command := b.command(words...)
+		said := must(os.Create(filepath.Join(b.dir, "stderr"))) // a pipe's reader would take part in the measurement
+		defer said.Close()
+		command.Stderr = said
 		began := time.Now()
 		err := command.Run()
 		took := time.Since(began)
 		if command.ProcessState.ExitCode() != code {
-			panic(fmt.Sprintf("%q: %v; want exit code %d", words, err, code))
+			panic(fmt.Sprintf("%q: %v; want exit code %d\n%s", words, err, code, must(os.ReadFile(said.Name()))))
 		}
 		return took
 	}

@@ -230,6 +230,32 @@ func TestRealEngineImports(t *testing.T) {
 	})
 }
 
+// The editor's first frame ends long before it has scanned this many files.
+func TestRealEngineImportsALargeProjectWhole(t *testing.T) {
+	onRealEngines(t, func(w *world, major int) {
+		for i := range 3000 {
+			w.write(fmt.Sprintf("many/s%d.gd", i), "extends Node\n")
+		}
+		w.write("first.gd", "class_name First\nextends Node\n")
+		w.writePicture("first.png", 1)
+		w.run("import").passes().says("imported").omits("ran twice")
+		w.script("First.new().free()\nvar _picture = load(\"res://first.png\")\nquit()").passes()
+		if major == 4 && runtime.GOOS != "windows" { // as one that knows no --import
+			w.setenv("GODOT_BIN", w.write("../old/godot", `#!/bin/sh
+[ "$1" = --version ] && { echo 4.2.2.stable; exit; }
+for word; do shift; [ "$word" = --import ] || set -- "$@" "$word"; done
+exec "$GODOT4" --no-header "$@"
+`))
+			w.setenv("GODOT4", os.Getenv("GODOT4"))
+			w.write("second.gd", "class_name Second\nextends Node\n")
+			w.run("import", "--fail-on", "leaks").passes()
+			if !strings.Contains(w.read(".godot/global_script_class_cache.cfg"), "Second") {
+				w.t.Error("the class was not registered")
+			}
+		}
+	})
+}
+
 func TestRealEngineAutoloadAndUserDir(t *testing.T) {
 	onRealEngines(t, func(w *world, _ int) {
 		outside := w.write("../outside.gd", `extends Node

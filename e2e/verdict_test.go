@@ -154,6 +154,13 @@ func TestFirstImportGetsASecondPass(t *testing.T) {
 	w.run("godot", "--headless", "--import").fails()
 }
 
+func TestImportThatQuitBeforeItsScanFails(t *testing.T) {
+	w := newWorld(t)
+	w.write(filepath.Join(w.bin, stepsFile), "stderr=WARNING: Scan thread aborted...\nstderr=   at: _notification (editor/editor_file_system.cpp:1130)")
+	w.run("godot", "--headless", "--editor", "--quit").fails().says("`boundrun import` waits")
+	w.run("godot", "--headless", "--import").passes()
+}
+
 func TestSummaryStaysSmallAndStaysText(t *testing.T) {
 	w := newWorld(t)
 	w.setenv("GITHUB_ACTIONS", "true")

@@ -130,7 +130,9 @@ func (s *session) importIfDue(ctx context.Context, base *program) (verdict.Repor
 	}
 	stamp := state.project.ImportStampPath(state.version.Major)
 	_ = os.Remove(stamp) // an import that is cut short must not count
-	importer := base.with(state.version.ImportArgs()...)
+	importer := base.with("--import")
+	importer.task = &godot.HelperTask{Import: true}
+	importer.options.Rules.FailOnLeaks = false // they are the editor's, not the game's
 	facts, err := s.perform(ctx, []*program{importer})
 	if err != nil {
 		return verdict.Report{}, err

@@ -61,7 +61,7 @@ func (s *session) newLaunch(p *program, project godot.Project) (*launch, error) 
 		subject.Engine, subject.Args, subject.Version = true, e.args, e.version
 		subject.NewUserDir = e.version.Major != 4 && (l.userDirNew || !isDir(project.UserDir()))
 		if p.task != nil {
-			subject.Autoload, subject.Compiles = p.task.Autoload, p.task.Autoload == ""
+			subject.Autoload, subject.Compiles = p.task.Autoload, p.task.Inspects()
 		}
 		subject.Imported = s.Task != Run
 	}
@@ -93,25 +93,40 @@ func (l *launch) engineArgs() ([]string, error) {
 			own = append(own, "--resolution", l.resolution())
 		}
 	}
-	if l.task != nil {
-		dir, err := l.scratchDir("helper")
-		if err == nil {
-			l.helper, err = godot.WriteHelper(dir, e.version.Major, *l.task)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("cannot write the helper script: %w", err)
-		}
-		own = append(own, "-s", l.helper.Script())
-		// Godot 3 gives a script no moment to add the scene between the autoloads' creation and their _ready.
-		if scene := l.settings.MainScene(); e.version.Major == 3 && l.task.Autoload != "" && e.args.Scene == "" && scene != "" {
-			own = append(own, scene)
-		}
+	helperArgs, err := l.helperArgs()
+	if err != nil {
+		return nil, fmt.Errorf("cannot write the helper script: %w", err)
 	}
 	logArgs, err := l.engineLog()
 	if l.options.Watch {
-		return slices.Concat(logArgs, own, e.Args), err
+		return slices.Concat(logArgs, own, helperArgs, e.Args), err
 	}
-	return slices.Concat(godot.MuteArgs(), logArgs, own, e.args.WithoutSound(e.Args)), err
+	return slices.Concat(godot.MuteArgs(), logArgs, own, helperArgs, e.args.WithoutSound(e.Args)), err
+}
+
+// helperArgs writes the helper script, if the task needs one, and has the engine run it.
+func (l *launch) helperArgs() ([]string, error) {
+	e := l.engine
+	if l.task == nil || (l.task.Import && e.version.TakesImport()) {
+		return nil, nil
+	}
+	dir, err := l.scratchDir("helper")
+	if err != nil {
+		return nil, err
+	}
+	if l.helper, err = godot.WriteHelper(dir, e.version.Major, *l.task); err != nil {
+		return nil, err
+	}
+	args := []string{"-s", l.helper.Script()}
+	switch scene := l.settings.MainScene(); {
+	case l.task.Import: // this engine passes over the --import that follows
+		return append(args, "--editor"), nil
+	case e.version.Major == 3 && l.task.Autoload != "" && e.args.Scene == "" && scene != "":
+		// Godot 3 gives a script no moment to add the scene between the autoloads' creation and their _ready.
+		return append(args, scene), nil
+	default:
+		return args, nil
+	}
 }
 
 // engineLog decides which log file the engine writes, and has it followed.

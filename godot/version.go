@@ -51,18 +51,9 @@ func (v Version) TakesLogFile(goos string) bool {
 	return v.AtLeast(4, 3) || (!v.Known() && goos == "windows")
 }
 
-// ImportArgs gives the arguments that import a project and quit.
-func (v Version) ImportArgs() []string {
-	switch {
-	case v.Major == 3:
-		return []string{"--editor", "--quit"}
-	case !v.Known() || v.AtLeast(4, 3):
-		return []string{"--import"}
-	case v.AtLeast(4, 1): // --quit can leave before the scan is done
-		return []string{"--editor", "--quit-after", "200"}
-	default:
-		return []string{"--editor", "--quit"}
-	}
+// TakesImport reports whether the engine knows --import, as one that tells no version is taken to.
+func (v Version) TakesImport() bool {
+	return !v.Known() || v.AtLeast(4, 3)
 }
 
 // HeadlessArg is the option that keeps the window away, as far as the version has one.

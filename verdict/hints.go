@@ -35,6 +35,8 @@ func (j *Judge) hintFor(f *finding) string {
 		return "the fault is in a script that this one uses; `boundrun check` shows its line"
 	case containsAny(message, "Unrecognized UID", "class_names have not been imported", "res://.godot/imported/", "res://.import/") && !j.subject.Imported:
 		return importHint
+	case j.cutsImportShort(message) && !j.subject.Imported:
+		return "the editor quit before it had imported; `boundrun import` waits for it"
 	case containsAny(message, "Cannot infer the type of", "inferred from a Variant value", "doesn't have a set type"):
 		return "a value from a Dictionary or an untyped Array or call has no type for := to infer; write `var x: Type = ...`"
 	case containsAny(message, "There is already a variable named", `There is already a for loop iterator named`, "already defined in the scope"):

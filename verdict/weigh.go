@@ -71,7 +71,7 @@ func (j *Judge) excuseFor(c *channel, record godot.Record, key findingKey) excus
 	case isHarmless(record) || j.isFirstRunComplaint(c, record):
 		return harmless
 	case record.Kind == godot.Warning:
-		if j.rules.FailOnWarnings {
+		if j.rules.FailOnWarnings || j.cutsImportShort(record.Message) {
 			return unexcused
 		}
 		return mereWarning
@@ -83,6 +83,13 @@ func (j *Judge) excuseFor(c *channel, record godot.Record, key findingKey) excus
 	default:
 		return unexcused
 	}
+}
+
+// cutsImportShort recognises the only sign that the editor quit before it had imported anything.
+// With --import it waits for the first scan, so the warning is about a later one.
+func (j *Judge) cutsImportShort(message string) bool {
+	args := j.subject.Args
+	return strings.HasPrefix(message, "Scan thread aborted") && args.Imports() && (!args.Import || !j.subject.Version.TakesImport())
 }
 
 // ignores tries --ignore on the message alone, and as the engine and the summary show it.
