@@ -162,6 +162,19 @@ func TestSlotsAndAlone(t *testing.T) {
 	a.wantFree()
 }
 
+func TestAloneWaitsForAllThatAreAheadOfOneThatLeaves(t *testing.T) {
+	w := newWorld(t)
+	_, releaseFirst := w.in("../a").hold()
+	_, releaseSecond := w.in("../b").hold()
+	quitter := w.in("../c").start("--alone", "actor").says("waiting for")
+	last := w.start("--alone", "--wait", "3", "actor").says("waiting for")
+	must(t, quitter.Process.Kill())
+	eventually(t, "the killed waiter to leave", func() bool { return len(w.status().Waiters) <= 1 })
+	releaseSecond()
+	last.wait().ends(75, verdict.Busy)
+	releaseFirst()
+}
+
 // nested is the step by which a stand-in runs boundrun.
 func nested(t *testing.T, args ...string) string {
 	t.Helper()

@@ -121,12 +121,24 @@ func (t *ticket) await(slots int, wait func(ready <-chan struct{}, obstacle func
 				go blocker.watch(ready)
 			}
 		}
-		if err := wait(ready, t.obstacle); err != nil {
+		nearest, _ := os.Open(string(blockers[0])) // its owner deletes it on leaving
+		err := wait(ready, t.obstacle)
+		run, _ := decode(nearest)
+		_ = nearest.Close()
+		if err != nil {
 			return err
 		}
-		if entries, err := t.queue.list(); err == nil { // one listing spares a look at each that has left
-			t.earlier = slices.DeleteFunc(entries, func(e entry) bool { return e >= t.entry })
-		}
+		t.forgetDeparted(blockers[0], run)
+	}
+}
+
+// forgetDeparted spares a look at each earlier ticket that has left. An exclusive run that
+// got to start had nobody before it, so the usual hand-over costs the same in a queue of any length.
+func (t *ticket) forgetDeparted(nearest entry, run Run) {
+	if nearest.kind() == exclusive && !run.Started.IsZero() {
+		t.earlier = slices.DeleteFunc(t.earlier, func(e entry) bool { return e < nearest })
+	} else if entries, err := t.queue.list(); err == nil {
+		t.earlier = slices.DeleteFunc(entries, func(e entry) bool { return e >= t.entry })
 	}
 }
 

@@ -51,13 +51,17 @@ func (e entry) remove(held *flock.Flock) {
 	}
 }
 
-func (e entry) read() (run Run, ok bool) {
+func (e entry) read() (Run, bool) {
 	file, err := os.Open(string(e))
 	if err != nil {
 		return Run{}, false
 	}
 	defer file.Close()
-	err = json.NewDecoder(io.NewSectionReader(file, recordOffset, recordLimit)).Decode(&run)
+	return decode(file)
+}
+
+func decode(ticket *os.File) (run Run, ok bool) {
+	err := json.NewDecoder(io.NewSectionReader(ticket, recordOffset, recordLimit)).Decode(&run)
 	return run, err == nil
 }
 
