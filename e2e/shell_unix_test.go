@@ -278,3 +278,16 @@ func TestCallersDescriptorsReachTheCommandAndTheLockDoesNot(t *testing.T) {
 		r.failf("descriptor 3 did not reach the command")
 	}
 }
+
+func TestCommandInheritsNoneOfTheKeepersTuning(t *testing.T) {
+	w := newWorld(t)
+	const show = `echo "threads: ${GOMAXPROCS-unset}, lifeline: ${BOUNDRUN_LIFELINE-unset}, slack: $(cat /proc/self/timerslack_ns 2>/dev/null)."`
+	editor := w.write("../editor/godot", "#!/bin/sh\n"+show+"\n")
+	must(t, os.Chmod(editor, 0o755))
+	for range 2 {
+		bare := w.command("sh", "-c", show).start().wait().exits(0).stdout
+		w.run("sh", "-c", show).passes().says(bare)
+		w.run("--watch", editor, "--editor").passes().says(bare)
+		w.setenv("GOMAXPROCS", "3")
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"syscall"
+
+	"boundrun/platform/keeper"
 )
 
 // RunApart runs a program on this process's own streams and outside any Tree, so that nothing here can
@@ -15,7 +17,7 @@ func RunApart(ctx context.Context, c Command) (Exit, error) {
 		return Exit{}, err
 	}
 	command.Dir, command.Stdin, command.Stdout, command.Stderr = c.Dir, os.Stdin, os.Stdout, os.Stderr
-	if err := command.Start(); err != nil {
+	if keeper.WithUsualTimers(func() { err = command.Start() }); err != nil {
 		return Exit{}, err
 	}
 	ended := make(chan error, 1)

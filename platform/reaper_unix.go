@@ -9,6 +9,8 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"boundrun/platform/keeper"
 )
 
 // reaper waits for all children, adopted ones included. wait4(-1) takes any child's status,
@@ -19,10 +21,10 @@ var reaper struct {
 	waiting map[int]chan<- Exit
 }
 
-func startChild(path string, args []string, attributes *syscall.ProcAttr, exits chan<- Exit) (int, error) {
+func startChild(path string, args []string, attributes *syscall.ProcAttr, exits chan<- Exit) (pid int, err error) {
 	reaper.Lock()
 	defer reaper.Unlock()
-	pid, err := syscall.ForkExec(path, args, attributes)
+	keeper.WithUsualTimers(func() { pid, err = syscall.ForkExec(path, args, attributes) })
 	if err != nil {
 		return 0, err
 	}

@@ -48,7 +48,7 @@ func markedEnvironment() []string {
 	return os.Environ()
 }
 
-// Pdeathsig follows the starting thread, which lasts: no goroutine here locks itself to a thread.
+// Pdeathsig follows the starting thread, which lasts: no goroutine here ends while it is locked to one.
 func childAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 }

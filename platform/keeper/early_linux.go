@@ -13,6 +13,7 @@ const Self = "/proc/self/exe"
 // If the early start fails, Start tries again and reports.
 func init() {
 	if len(os.Args) > 0 && path.Base(os.Args[0]) == "boundrun" && os.Getenv(Variable) == "" && AdoptOrphans() == nil {
+		relaxTimers()
 		early, _ = Start(Self, os.Environ())
 	}
 }
