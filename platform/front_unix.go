@@ -38,6 +38,7 @@ func Front() (code int, isFront bool, err error) {
 	forwardSignals(started.Pipe)
 	orphans := &Tree{family: family{isRoot: frontRoots(started.PID)}}
 
+	sleepUntilExit(started.PID)
 	var status syscall.WaitStatus
 	for err = syscall.EINTR; errors.Is(err, syscall.EINTR); {
 		_, err = syscall.Wait4(started.PID, &status, 0, nil)

@@ -33,6 +33,8 @@ func adoptOrphans() error { return nil }
 
 func nameKeeper() {}
 
+func sleepUntilExit(int) {}
+
 func ownExecutable() (string, error) {
 	return os.Executable()
 }

@@ -44,6 +44,23 @@ func nameKeeper() {
 	}
 }
 
+// sleepUntilExit waits in the runtime's poller, where the kernel allows. During a blocking wait the runtime's
+// monitor would keep waking, on the core that the command needs.
+func sleepUntilExit(pid int) {
+	fd, err := unix.PidfdOpen(pid, unix.PIDFD_NONBLOCK)
+	if err != nil {
+		return
+	}
+	process := os.NewFile(uintptr(fd), "keeper")
+	defer process.Close()
+	if conn, err := process.SyscallConn(); err == nil {
+		_ = conn.Read(func(uintptr) bool {
+			exited, _ := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}, 0)
+			return exited != 0
+		})
+	}
+}
+
 func markedEnvironment() []string {
 	return os.Environ()
 }
