@@ -91,8 +91,9 @@ func (b benchmark) write(name, content string) string {
 }
 
 // standIn writes a script that boundrun takes for Godot 4.5, so that every step for an engine is taken.
+// It has a folder of its own, since the data folder beside the project is named godot too.
 func (b benchmark) standIn(body string) string {
-	return b.write("../godot", "#!/bin/sh\n[ \"$1\" = --version ] && { echo 4.5.stable; exit; }\necho 'Godot Engine v4.5.stable'\n"+body+"\n")
+	return b.write("../bin/godot", "#!/bin/sh\n[ \"$1\" = --version ] && { echo 4.5.stable; exit; }\necho 'Godot Engine v4.5.stable'\n"+body+"\n")
 }
 
 func (b benchmark) command(words ...string) *exec.Cmd {
