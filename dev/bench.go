@@ -120,6 +120,11 @@ func (b benchmark) timed(code int, words ...string) func() time.Duration {
 	}
 }
 
+// rounds gives fewer of them at a larger scale, where each takes longer.
+func (b benchmark) rounds(usual int) int {
+	return max(usual/b.scale|1, 5)
+}
+
 // medians takes the measurements in turn, after one round that warms the caches.
 func medians(rounds int, measurements ...func() time.Duration) []time.Duration {
 	samples := make([][]time.Duration, len(measurements))

@@ -42,7 +42,7 @@ func (b benchmark) output() {
 	} {
 		engine := b.standIn(c[1])
 		var peak uint64
-		took := medians(7/b.scale|1, b.timed(0, b.boundrun, engine, "--headless"), b.timed(1, "sh", "-c", peer, engine))
+		took := medians(b.rounds(7), b.timed(0, b.boundrun, engine, "--headless"), b.timed(1, "sh", "-c", peer, engine))
 		for p := b.started(b.boundrun, engine, "--headless"); p.running(); time.Sleep(10 * time.Millisecond) {
 			_, bytes := ownUse(p.Process.Pid)
 			peak = max(peak, bytes)
@@ -131,7 +131,7 @@ func takeMemory(megabytes int) {
 func (b benchmark) hog() {
 	report, limit := filepath.Join(b.dir, "report.json"), limits.Size(b.scale)*limits.GB
 	var peaks []uint64
-	for range 7/b.scale | 1 {
+	for range b.rounds(7) {
 		b.timed(123, b.boundrun, "--max-memory", limit.String(), "--report", report, "--",
 			"sh", "-c", `cd "$1" && exec "$0" bench -hog "$2"`, must(os.Executable()), must(os.Getwd()), fmt.Sprint(1500*b.scale))()
 		var result verdict.Report
@@ -164,7 +164,7 @@ func (b benchmark) turns() {
 			return time.Since(began) / time.Duration(waiters)
 		}
 	}
-	took := medians(11/b.scale|1, perTurn(b.boundrun), perTurn("flock", ".engine.lock"))
+	took := medians(b.rounds(11), perTurn(b.boundrun), perTurn("flock", ".engine.lock"))
 	compare(fmt.Sprintf("Hand the lock along %d waiting runs, per turn", waiters), "`flock`", took[0], took[1])
 }
 
