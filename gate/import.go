@@ -78,11 +78,11 @@ func (p *program) with(args ...string) *program {
 
 // importState is a project as an import would find it.
 type importState struct {
-	project     godot.Project
-	version     godot.Version
-	inputs      string
-	due         bool
-	godot3Asset string
+	project godot.Project
+	listing godot.Listing
+	version godot.Version
+	inputs  string
+	due     bool
 }
 
 func readImportState(base *program) (importState, error) {
@@ -91,12 +91,9 @@ func readImportState(base *program) (importState, error) {
 		return importState{}, err
 	}
 	version := base.engine.version
-	state := importState{project: project, version: version, inputs: project.ImportInputs(listing, version)}
+	state := importState{project: project, listing: listing, version: version, inputs: project.ImportInputs(listing, version)}
 	stamp, _ := os.ReadFile(project.ImportStampPath(version.Major))
 	state.due = string(stamp) != state.inputs+project.ImportOutputs(listing, version.Major)
-	if state.due && project.Major() == 3 {
-		state.godot3Asset = project.ImportedByGodot3(listing)
-	}
 	return state, nil
 }
 
@@ -124,9 +121,11 @@ func (s *session) importIfDue(ctx context.Context, base *program) (verdict.Repor
 	} else if !state.due {
 		return state.nothingNew(s.plan), nil
 	}
-	if state.version.Major > 3 && state.godot3Asset != "" {
-		return verdict.Report{}, fmt.Errorf("the engine, %s, would overwrite the import settings that Godot 3 wrote for %s; point GODOT_BIN at Godot 3, or convert the project in the editor",
-			state.version.Text, state.godot3Asset)
+	if state.version.Major > 3 && state.project.Major() == 3 {
+		if asset := state.project.ImportedByGodot3(state.listing); asset != "" {
+			return verdict.Report{}, fmt.Errorf("the engine, %s, would overwrite the import settings that Godot 3 wrote for %s; point GODOT_BIN at Godot 3, or convert the project in the editor",
+				state.version.Text, asset)
+		}
 	}
 	stamp := state.project.ImportStampPath(state.version.Major)
 	_ = os.Remove(stamp) // an import that is cut short must not count
