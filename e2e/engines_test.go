@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -36,10 +37,18 @@ func exampleWorld(t *testing.T, engine string) *world {
 	for _, imported := range []string{".godot", ".import"} {
 		must(t, os.RemoveAll(w.path(imported)))
 	}
+	const port = 24917 // copies run side by side, so each takes its own
+	before, after, found := strings.Cut(w.read("net/probe.gd"), fmt.Sprint(port))
+	if !found {
+		t.Fatal("the example's port has changed")
+	}
+	w.write("net/probe.gd", fmt.Sprint(before, port+exampleCopies.Add(1), after))
 	w.setenv("GODOT_BIN", engine)
 	w.setenv("LANG", "C")
 	return w
 }
+
+var exampleCopies atomic.Int32
 
 func (w *world) script(body string, flags ...string) result {
 	w.t.Helper()
