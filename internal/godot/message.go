@@ -9,6 +9,10 @@ import (
 	"boundrun/internal/phrase"
 )
 
+// HelperPrefix begins all that a helper script prints for boundrun, as a line or as the message of push_warning.
+// No pattern of the user's matches such a line, and it is neither a warning nor the run's last output.
+const HelperPrefix = "[boundrun helper] "
+
 // Kind is the word that a record begins with.
 type Kind int
 

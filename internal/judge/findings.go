@@ -143,7 +143,7 @@ func addExcused(found *verdict.Findings, e verdict.Error, why excuse, from sourc
 	} else {
 		found.Ignored += e.Count
 	}
-	e.Why = string(why)
+	e.Why = verdict.Excuse(why)
 	if len(found.Excused) < maxExcused {
 		found.Excused = foldError(found.Excused, e, false)
 	}

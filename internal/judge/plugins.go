@@ -53,7 +53,7 @@ func isNetworkError(record godot.Record) bool {
 
 // notePluginErrors names the first of the errors that editor plugins raised.
 func notePluginErrors(found *verdict.Findings) {
-	errors := slices.DeleteFunc(slices.Clone(found.Excused), func(e verdict.Error) bool { return e.Why != string(editorPlugin) })
+	errors := slices.DeleteFunc(slices.Clone(found.Excused), func(e verdict.Error) bool { return e.Why != verdict.EditorPlugin })
 	if len(errors) == 0 {
 		return
 	}

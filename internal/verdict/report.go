@@ -95,7 +95,7 @@ type Error struct {
 	Consequence bool   `json:"consequence,omitempty"`
 	Server      string `json:"server,omitempty"`
 	Gate        string `json:"gate,omitempty"`
-	Why         string `json:"why,omitempty"` // it was ignored
+	Why         Excuse `json:"why,omitempty"`
 	// Function and Source are where the engine itself raised it, as in "_parse_obj" and "editor/import/resource_importer_obj.cpp".
 	Function, Source string `json:"-"`
 	// ReportOnly is set for a warning that the summary counts, and does not list.
