@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"os"
 
-	"boundrun/internal/check"
 	"boundrun/internal/config"
 	"boundrun/internal/gate"
 	"boundrun/internal/run"
 	"boundrun/internal/shim"
+	"boundrun/internal/task"
 	"boundrun/internal/verdict"
 	"boundrun/platform"
 	"boundrun/supervise"
@@ -57,19 +57,20 @@ func workingDirectory() (string, error) {
 // runTask carries out a command line that ends in a report, prints its summary, and gives the exit code.
 func (a *app) runTask(ctx context.Context, line config.CommandLine) int {
 	line.Err = cmp.Or(line.Err, a.setupErr)
+	if a.shim.FromScript() {
+		a.shim.Begin()
+	}
 	request := run.NewRequest(line, a.shim)
 	var report verdict.Report
-	switch request.Task {
-	case config.Verify:
+	if request.Task == config.Verify {
 		report = a.verify(ctx, request)
-	case config.Check:
-		report = check.Run(ctx, a.runner, request)
-	default:
-		report = a.runner.Run(ctx, request)
+	} else {
+		report = task.Run(ctx, a.runner, request)
 	}
 	if a.shim.FromScript() {
-		return a.endAsEngine(report)
+		return a.endAsEngine(ctx, request, report)
 	}
+	report = a.runner.Finish(ctx, request, report)
 	a.console.summarise(report, request.ShowsOutput())
 	return report.Code()
 }

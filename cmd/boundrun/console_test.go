@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"boundrun/internal/verdict"
 	"boundrun/limits"
 	"boundrun/logfile"
 )
@@ -56,25 +55,5 @@ func TestOwnWordsBeginALine(t *testing.T) {
 	})
 	if have != "no end\nboundrun: one line\n" {
 		t.Errorf("have %q", have)
-	}
-}
-
-func TestAScriptGetsItsEnginesCodeAndNoSummary(t *testing.T) {
-	enginesCode := 7
-	for _, c := range []struct {
-		report verdict.Report
-		code   int
-		speaks bool
-	}{
-		{verdict.Report{Status: verdict.Passed, EngineExitCode: &enginesCode}, 7, false},
-		{verdict.Report{Status: verdict.Interrupted, ExitCode: 143}, 143, false},
-		{verdict.Report{Status: verdict.Busy, ExitCode: 75, Reason: "not started"}, 75, true},
-		{verdict.Report{}, 125, true},
-	} {
-		var code int
-		words := said(false, func(console *console) { code = (&app{console: console}).endAsEngine(c.report) })
-		if code != c.code || (words != "") != c.speaks {
-			t.Errorf("%q: have code %d and %q", c.report.Status, code, words)
-		}
 	}
 }

@@ -2,7 +2,9 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"slices"
+	"syscall"
 
 	"boundrun/internal/config"
 	"boundrun/internal/godot"
@@ -49,20 +51,31 @@ func becomeEditor(argv0 string, args []string) int {
 // tellOuterRun passes on a failure of boundrun's own to the run whose script has started it as an engine, if there is one.
 func tellOuterRun(argv0 string, failure error) {
 	if call, err := shim.Enter(argv0); err == nil && call.FromScript() {
-		_ = call.OuterRun.Board.Post(verdict.Conclude(verdict.Facts{Refusal: failure})) // the script still gets the exit code
+		call.Begin()
+		call.Post(verdict.Conclude(verdict.Refused(failure))) // the script still gets the exit code
 	}
 }
 
-// endAsEngine gives a run's script the engine's own exit code, and the run around it what else was found.
-// boundrun speaks only if the engine never ran, or its errors could not be passed on.
-func (a *app) endAsEngine(report verdict.Report) int {
-	postErr := a.shim.OuterRun.Board.Post(report)
-	errorsAreLost := postErr != nil && len(report.Errors) > 0
-	if report.EngineExitCode != nil && !errorsAreLost {
-		return *report.EngineExitCode
+// endAsEngine gives a run's script the engine's own exit code, and the run around it the report.
+// boundrun speaks only if the engine never ran, or a failure cannot be passed on.
+func (a *app) endAsEngine(ctx context.Context, request run.Request, report verdict.Report) int {
+	if code := report.EngineExitCode; code != nil && report.Status == verdict.Crashed {
+		// Whoever ends the script's engines by their name, or the whole run, may reach the engine before its shim.
+		if signal := syscall.Signal(*code - verdict.ExitSignal); signal == syscall.SIGTERM || signal == syscall.SIGINT || signal == syscall.SIGHUP {
+			report, _ = verdict.Amend(report, platform.Interrupt{Signal: signal}, nil)
+		}
 	}
-	if report.Status != verdict.Interrupted {
+	isPosted := a.shim.Post(report)
+	report = a.runner.Finish(ctx, request, report)
+	hasFailed := report.Status != verdict.Passed && report.Status != verdict.Interrupted
+	neverRan := report.Log == "" && report.EngineExitCode == nil
+	switch {
+	case hasFailed && (!isPosted || neverRan):
 		a.console.summarise(report, true)
+		return report.Code()
+	case report.EngineExitCode != nil:
+		return *report.EngineExitCode
+	default:
+		return report.Code()
 	}
-	return report.Code()
 }

@@ -51,7 +51,7 @@ func wasCutShort(part verdict.Report) bool {
 // readArticles reads the Markdown files among the arguments, and gives the other arguments back.
 func readArticles(request run.Request) (found articles, paths []string, err error) {
 	for index, word := range request.Words {
-		file := fileNamed(word, request.Dir, request.Project())
+		file := fileNamed(word, request.Dir, request.ProjectDir())
 		if !isArticle(word) || disk.IsDir(file) {
 			paths = append(paths, word)
 			continue
@@ -69,11 +69,11 @@ func readArticles(request run.Request) (found articles, paths []string, err erro
 
 func checkProject(ctx context.Context, runner *run.Runner, request run.Request, paths []string) verdict.Report {
 	request.Words = paths
-	request.Audit = &audit.Request{}
-	if project := request.Project(); project != "" {
-		request.Audit.Named, request.Err = namedPaths(paths, request.Dir, project)
+	var files audit.Request
+	if project := request.ProjectDir(); project != "" {
+		files.Named, request.Err = namedPaths(paths, request.Dir, project)
 	}
-	return runner.Run(ctx, request)
+	return importAndLoad(ctx, runner, request, files)
 }
 
 // namedPaths turns the arguments of a check into paths in the project, where "." is all of it.

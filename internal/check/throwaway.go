@@ -21,17 +21,18 @@ func (b *batch) check(ctx context.Context, runner *run.Runner, request run.Reque
 	dir, err := os.MkdirTemp("", "boundrun-article-")
 	if err == nil {
 		defer func() { _ = os.RemoveAll(dir) }() // what stays is in the system's temporary folder
-		err = b.writeProject(dir, request.Project())
+		err = b.writeProject(dir, request.ProjectDir())
 	}
 	if err != nil {
 		return request.Refuse(ctx, fmt.Errorf("cannot make a throw-away project: %w", err))
 	}
 	request.Settings = append(request.Settings.Without("project"), config.Setting{Name: "project", Value: dir, Origin: config.FromFlag})
-	request.Audit = &audit.Request{Excerpts: true}
+	files := audit.Request{Excerpts: true}
 	for _, s := range b.scripts {
-		request.Audit.Named = append(request.Audit.Named, s.file)
+		files.Named = append(files.Named, s.file)
 	}
-	return b.inArticles(runner.Run(ctx, request))
+	defer runner.Release() // its lock lies in the folder
+	return b.inArticles(importAndLoad(ctx, runner, request, files))
 }
 
 // inArticles rewrites a report so that nothing in it speaks of the throw-away project.

@@ -36,7 +36,7 @@ func Diagnose(ctx context.Context, runner *run.Runner, request run.Request) ([]L
 	if request.Err != nil {
 		configuration = Line{"config", request.Err.Error(), "correct that line", true}
 	}
-	project, projectLine := diagnoseProject(request.Project())
+	project, projectLine := diagnoseProject(request.ProjectDir())
 	lines := []Line{diagnoseEngine(ctx, runner, request, project), projectLine, configuration}
 	lines = append(lines, diagnoseLimits(options, request.File)...)
 	lines = append(lines, diagnoseMemory(options.Limits))

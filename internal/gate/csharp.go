@@ -38,7 +38,7 @@ func leavesGameOut(argument string, project godot.Project) bool {
 
 // addCSharpBuild puts the file's own build before gates that were named without it, if one is due.
 func (v *Verification) addCSharpBuild() {
-	project, _ := godot.OpenProject(v.request.Project()) // the gates tell of a fault in it
+	project, _ := godot.OpenProject(v.request.ProjectDir()) // the gates tell of a fault in it
 	builds := func(gate config.Gate) bool { return buildsCSharp(gate, project) }
 	all := v.request.File.Gates
 	build := slices.IndexFunc(all, builds)

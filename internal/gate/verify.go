@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"boundrun/internal/check"
 	"boundrun/internal/config"
 	"boundrun/internal/disk"
 	"boundrun/internal/phrase"
 	"boundrun/internal/run"
+	"boundrun/internal/task"
 	"boundrun/internal/verdict"
 )
 
@@ -83,14 +83,9 @@ func (v *Verification) Run(ctx context.Context) iter.Seq[verdict.Report] {
 func (v *Verification) runGate(ctx context.Context, gate *config.Gate) verdict.Report {
 	request := v.requestFor(gate)
 	if reason := v.whySkipped(gate); reason != "" {
-		return request.Reports.Store(verdict.Facts{Gate: gate.Name, SkipReason: reason})
+		return request.Reports.Store(verdict.Conclude(verdict.Facts{Gate: gate.Name, SkipReason: reason}))
 	}
-	var report verdict.Report
-	if request.Task == config.Check {
-		report = check.Run(ctx, v.runner, request)
-	} else {
-		report = v.runner.Run(ctx, request)
-	}
+	report := task.Run(ctx, v.runner, request)
 	v.csharp.note(gate, report)
 	if report.Status != verdict.Passed && (!v.keepGoing || ctx.Err() != nil) {
 		v.stoppedBy = gate.Name
@@ -118,7 +113,7 @@ func (v *Verification) requestFor(gate *config.Gate) run.Request {
 func (v *Verification) Conclude(ctx context.Context) verdict.Report {
 	facts := verdict.Facts{Command: slices.Concat([]string{"boundrun", "verify"}, v.request.Words), Gates: v.reports}
 	v.csharp.addError(&facts)
-	own := v.request.Project()
+	own := v.request.ProjectDir()
 	isVerified := func(gate verdict.Report) bool { return disk.RealPath(gate.Project) == disk.RealPath(own) }
 	hasProject := func(gate verdict.Report) bool { return gate.Project != "" }
 	if own != "" && slices.ContainsFunc(v.reports, hasProject) && !slices.ContainsFunc(v.reports, isVerified) {

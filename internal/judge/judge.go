@@ -147,3 +147,10 @@ func (j *Judge) Banner() godot.Version {
 	defer j.mu.Unlock()
 	return j.markers.banner
 }
+
+// ReadForExpectations matches lines that another judge has read, as those of an engine that a script sent to a file.
+func (j *Judge) ReadForExpectations(lines []byte) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.expectations.match(logfile.Plain(lines, &j.plainBuffer))
+}

@@ -76,15 +76,23 @@ func (f Files) Clear() {
 	_, _ = Claim(f.json, f.junit) // Store meets the same fault, and reports it
 }
 
-// Store concludes, and writes the report. One that cannot be written does not pass.
-func (f Files) Store(facts verdict.Facts) verdict.Report {
-	report := verdict.Conclude(facts)
-	facts.StoreErr = f.write(report)
-	if facts.StoreErr == nil {
-		return report
+// Split parts the files from the streams.
+func (f Files) Split() (files, streams Files) {
+	if isStream(f.json) {
+		streams.json, f.json = f.json, ""
 	}
-	report = verdict.Conclude(facts)
-	_ = f.write(report) // a file that could be written must not keep the pass
+	if isStream(f.junit) {
+		streams.junit, f.junit = f.junit, ""
+	}
+	return f, streams
+}
+
+// Store writes the report, and gives it back. One that cannot be written does not pass.
+func (f Files) Store(report verdict.Report) verdict.Report {
+	if err := f.write(report); err != nil {
+		report, _ = verdict.Amend(report, nil, err)
+		_ = f.write(report) // a file that could be written must not keep the pass
+	}
 	return report
 }
 

@@ -14,7 +14,7 @@ var gameOptions = []string{"run-for", "until", "autoload", "offscreen", "produce
 var expectations = []string{"expect", "expect-file"}
 
 // applicable leaves out the settings that are not meant for a program, with a note where someone might count on them.
-func (j *job) applicable(settings config.Settings, p *program) (config.Settings, error) {
+func (j *Job) applicable(settings config.Settings, p *program) (config.Settings, error) {
 	var kept config.Settings
 	for _, setting := range settings {
 		isForCommands := slices.Contains(gameOptions, setting.Name) || slices.Contains(expectations, setting.Name)
@@ -23,6 +23,9 @@ func (j *job) applicable(settings config.Settings, p *program) (config.Settings,
 				return nil, fmt.Errorf("%s is for a run of the game, not for a check or an import; leave it out", setting.Name)
 			}
 			continue
+		}
+		if setting.Name == "run-for" && j.Shim.FromScript() && p.kind != game && p.kind != script {
+			continue // it was asked of the script, whose imports and exports must not be cut off
 		}
 		if why := j.whyLeftOut(setting, p); why != "" {
 			j.addNote(fmt.Sprintf("%v was left out: %s", setting, why))
@@ -34,21 +37,20 @@ func (j *job) applicable(settings config.Settings, p *program) (config.Settings,
 }
 
 // wasAskedOfThisRun tells a setting that was made for this one run from a standing one.
-func (j *job) wasAskedOfThisRun(setting config.Setting) bool {
+func (j *Job) wasAskedOfThisRun(setting config.Setting) bool {
 	if j.Gate != nil {
 		return setting.Origin == config.FromGate
 	}
 	return setting.Origin == config.FromFlag
 }
 
-func (j *job) whyLeftOut(setting config.Setting, p *program) string {
-	runsGame := p.isExportedGame || (p.engine != nil && p.engine.parsed.RunsGame())
-	asksVersion := p.asksVersionOrHelp()
+func (j *Job) whyLeftOut(setting config.Setting, p *program) string {
+	asksVersion := p.kind == question
 	exports := p.engine != nil && p.engine.parsed.Export
 	excludes := setting.Name == "exclude" && j.wasAskedOfThisRun(setting)
 	atTop := setting.Origin == config.FromFile
 	switch {
-	case atTop && !runsGame && slices.Contains(gameOptions, setting.Name):
+	case atTop && !p.kind.playsGame() && slices.Contains(gameOptions, setting.Name):
 		return "at the top of " + config.FileName + ", it is only for runs of the game"
 	case atTop && asksVersion && slices.Contains(expectations, setting.Name):
 		return "at the top of " + config.FileName + ", it is not for --version or --help"
@@ -65,7 +67,7 @@ func (j *job) whyLeftOut(setting config.Setting, p *program) string {
 	}
 }
 
-func (j *job) addNote(note string) {
+func (j *Job) addNote(note string) {
 	if !slices.Contains(j.notes, note) {
 		j.notes = append(j.notes, note)
 	}

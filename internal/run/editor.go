@@ -7,23 +7,14 @@ import (
 	"slices"
 	"time"
 
-	"boundrun/internal/godot"
 	"boundrun/internal/judge"
 	"boundrun/internal/verdict"
 	"boundrun/platform"
 	"boundrun/supervise"
 )
 
-// opensEditor reports whether the command opens an editor for a person. With no arguments
-// and no project, that is the project manager, which becomes one.
-func (p *program) opensEditor() bool {
-	e := p.engine
-	opensProjectManager := len(e.Args) == 0 && p.lockedDir == "" && godot.IsEngine(e.binary.Path)
-	return e.parsed.Interactive() || opensProjectManager
-}
-
 // vetEditorRun allows a person's editor only untouched: a limit or a kill would destroy unsaved work.
-func (j *job) vetEditorRun(editor *program) error {
+func (j *Job) vetEditorRun(editor *program) error {
 	if !editor.options.Watch || len(j.programs) > 1 {
 		return errors.New("this opens the editor, whose unsaved work a limit would destroy; " +
 			"add --watch before the command to run it with no limit and no lock, or pass the engine --headless")

@@ -20,9 +20,6 @@ func (s *start) prepareEngine() error {
 		return err
 	}
 	s.env = append(s.env, e.version.LocaleVariables(os.Getenv)...)
-	if err := s.planAudit(); err != nil {
-		return err
-	}
 	s.planGame()
 	helperArgs, err := s.writeHelper()
 	if err != nil {

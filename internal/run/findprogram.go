@@ -27,10 +27,10 @@ func (r Request) search(options config.Options) godot.Search {
 
 // FindEngine gives the engine that the word godot means for a request. With renders, a server build will not do.
 func (r Request) FindEngine(renders bool) (godot.Engine, error) {
-	search := r.search(r.Options("engine"))
+	search := r.search(r.Resolve("engine"))
 	search.Renders = renders
 	search.Major = func() int {
-		project, _ := godot.OpenProject(r.Project()) // one that cannot be read prefers no version
+		project, _ := godot.OpenProject(r.ProjectDir()) // one that cannot be read prefers no version
 		return project.Major()
 	}
 	return search.Find()

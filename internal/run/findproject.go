@@ -10,18 +10,18 @@ import (
 
 // configStart is the folder from which boundrun.toml is looked for: the project's, if the request names one.
 func (r Request) configStart() string {
-	if named := r.Options("project").Project; named != "" {
+	if named := r.Resolve("project").Project; named != "" {
 		return named
 	}
 	return r.workDir()
 }
 
-// workDir is where the request does its work: the folder that the engine moves to, or that holds what is checked.
+// workDir is where the request does its work: the folder that the engine moves to, or that holds the file that a subcommand names.
 func (r Request) workDir() string {
 	if r.engine != nil {
 		return r.engine.parsed.Dir
 	}
-	if r.Task == config.Check && len(r.Words) > 0 {
+	if r.Task != config.Run && len(r.Words) > 0 {
 		if project := godot.NearestProject(godot.FilePath(r.Words[0], r.Dir)); project != "" {
 			return project
 		}
@@ -29,9 +29,9 @@ func (r Request) workDir() string {
 	return r.Dir
 }
 
-// Project is the project that the request is about, or empty.
-func (r Request) Project() string {
-	if options := r.Options("project"); options.Project != "" && !r.outranksProjectKey(options) {
+// ProjectDir is the project that the request is about, or empty.
+func (r Request) ProjectDir() string {
+	if options := r.Resolve("project"); options.Project != "" && !r.outranksProjectKey(options) {
 		return options.Project
 	}
 	return godot.NearestProject(r.workDir())

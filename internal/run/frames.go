@@ -19,34 +19,30 @@ const frozenAfter = 10 * time.Second
 // planGame gives a game the helper that adds --autoload, and that counts its frames for --run-for.
 func (s *start) planGame() {
 	e := s.engine
-	if s.isInternal || !e.parsed.RunsGame() {
+	if s.isInternal || s.kind != game {
 		return
 	}
-	game := godot.Game{Project: s.project, Version: e.version, Scene: e.parsed.Scene, Autoload: s.autoload}
-	game.MainLoop = cmp.Or(e.parsed.MainLoop, s.project.MainLoop())
+	played := godot.Game{Project: s.project, Version: e.version, Scene: e.parsed.Scene, Autoload: s.autoload}
+	played.MainLoop = cmp.Or(e.parsed.MainLoop, s.project.MainLoop())
 	if s.options.RunFor > 0 && !e.playsPack() {
-		game.CountFrames = game.CanCountFrames()
-		if !game.CountFrames {
+		played.CountFrames = played.CanCountFrames()
+		if !played.CountFrames {
 			s.notes = append(s.notes, "--run-for was wall time, since the frames of this main loop cannot be counted")
 		}
 	}
-	if game.CountFrames {
+	if played.CountFrames {
 		s.frames = &frameCounter{wanted: s.options.RunFor, mayFreeze: s.options.LastsWhileWatched()}
 	}
 	// With nothing to play, the engine says so itself, and no frame comes.
-	hasScene := game.Scene != "" || s.project.MainScene() != ""
-	if game.Autoload != "" || (game.CountFrames && hasScene) {
-		s.helper = game.Helper()
+	hasScene := played.Scene != "" || s.project.MainScene() != ""
+	if played.Autoload != "" || (played.CountFrames && hasScene) {
+		s.helper = played.Helper()
 	}
 }
 
 // playsPack reports whether the engine brings its own game, or is a build that ignores -s.
 func (e *engine) playsPack() bool {
 	return e.parsed.HasPack || strings.Contains(e.binary.Path, "template_release") || (!e.findsProject() && godot.HasOwnPack(e.binary.Path))
-}
-
-func (e *engine) findsProject() bool {
-	return godot.IsProject(e.parsed.Dir) || (e.parsed.Upwards && e.parsed.Project() != "")
 }
 
 // frameCounter is the judge of a game under --run-for. It ends the run once the game has played for that long.

@@ -6,48 +6,16 @@ import (
 	"slices"
 	"strings"
 
-	"boundrun/internal/config"
 	"boundrun/internal/importstate"
 	"boundrun/internal/verdict"
 	"boundrun/lock"
 )
 
-// importStep is what became of the import before a run.
-type importStep struct {
-	facts      verdict.Facts   // of the whole run, if endsRun is set
-	endsRun    bool            // the import was all that was asked, or nothing can follow it
-	required   []verdict.Facts // the run fails with these, as a check does
-	incidental []verdict.Facts
-}
-
-func (step importStep) addTo(facts *verdict.Facts) {
-	facts.Required = append(facts.Required, step.required...)
-	facts.Incidental = append(facts.Incidental, step.incidental...)
-}
-
-// importIfDue imports in the way that the job calls for. It runs under the lock, as the run before may have imported.
-func (t *turn) importIfDue(ctx context.Context) importStep {
-	primary := t.job.primary()
-	isImportCommand := primary.opensProject() && primary.engine.parsed.Imports()
-	switch {
-	case t.job.Task == config.Import:
-		return importStep{facts: t.importAsAsked(ctx, primary), endsRun: true}
-	case t.job.Task == config.Check:
-		return t.importBeforeCheck(ctx, primary)
-	case isImportCommand && t.job.Shim.FromScript():
-		return importStep{facts: t.runImportOfScript(ctx, primary), endsRun: true}
-	case isImportCommand:
-		return importStep{facts: t.runImportCommand(ctx), endsRun: true}
-	default:
-		return t.importBeforeRun(ctx)
-	}
-}
-
 // withCache does the work while no other run uses the project's cache, not even one that shares the turn.
-func (t *turn) withCache(ctx context.Context, p *program, work func(*importstate.State) verdict.Facts) verdict.Facts {
-	leave, refused := t.held.Enter(ctx, lock.ProjectCache, p.project.Dir)
-	if leave == nil {
-		return verdict.Facts{Result: refused}
+func (j *Job) withCache(ctx context.Context, p *program, work func(*importstate.State) verdict.Facts) verdict.Facts {
+	leave, err := j.enter(ctx, lock.ProjectCache, p.project.Dir)
+	if err != nil {
+		return verdict.Refused(err)
 	}
 	defer leave()
 	state, err := readImportState(ctx, p)
@@ -66,9 +34,9 @@ func readImportState(ctx context.Context, p *program) (*importstate.State, error
 }
 
 // runImportCommand runs an import whose command the user wrote.
-func (t *turn) runImportCommand(ctx context.Context) verdict.Facts {
-	return t.withCache(ctx, t.job.primary(), func(state *importstate.State) verdict.Facts {
-		facts := t.runImport(ctx, state, t.job.programs...)
+func (j *Job) runImportCommand(ctx context.Context) verdict.Facts {
+	return j.withCache(ctx, j.primary(), func(state *importstate.State) verdict.Facts {
+		facts := j.runImport(ctx, state, j.programs...)
 		noteUnreadable(state, &facts)
 		return facts
 	})

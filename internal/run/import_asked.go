@@ -9,23 +9,8 @@ import (
 	"boundrun/internal/verdict"
 )
 
-// importBeforeCheck goes on after errors, since the check shows their causes better than the import does.
-func (t *turn) importBeforeCheck(ctx context.Context, checker *program) importStep {
-	facts := t.importAsAsked(ctx, checker)
-	if status := verdict.Conclude(facts).Status; status != verdict.Passed && status != verdict.Failed {
-		return importStep{facts: facts, endsRun: true}
-	}
-	for i := range facts.Commands {
-		facts.Commands[i].Warnings = 0 // the editor's would make the count differ between a cold cache and a warm one
-	}
-	return importStep{required: []verdict.Facts{facts}}
-}
-
 // nothingToImport lets `boundrun import` end without waiting for anybody.
-func nothingToImport(ctx context.Context, j *job) (facts verdict.Facts, upToDate bool) {
-	if j.Task != config.Import {
-		return verdict.Facts{}, false
-	}
+func (j *Job) nothingToImport(ctx context.Context) (facts verdict.Facts, upToDate bool) {
 	state, err := readImportState(ctx, j.primary())
 	if err != nil || !isUpToDate(state, j.Task) {
 		return verdict.Facts{}, false
@@ -52,25 +37,26 @@ func upToDateFacts(p *program, state *importstate.State, task config.Task) verdi
 	return facts
 }
 
-// importAsAsked is the import of `boundrun import` and `boundrun check`, whose verdict is theirs too.
-func (t *turn) importAsAsked(ctx context.Context, p *program) verdict.Facts {
-	return t.withCache(ctx, p, func(state *importstate.State) verdict.Facts {
-		if isUpToDate(state, t.job.Task) {
-			return upToDateFacts(p, state, t.job.Task)
+// Import is an import whose verdict counts, as in `boundrun import`.
+func (j *Job) Import(ctx context.Context) verdict.Facts {
+	p := j.primary().withArgs()
+	return j.withCache(ctx, p, func(state *importstate.State) verdict.Facts {
+		if isUpToDate(state, j.Task) {
+			return upToDateFacts(p, state, j.Task)
 		}
-		importer := t.newImporter(p)
+		importer := j.newImporter(p)
 		if failure, stillValid := lastFailure(state); stillValid && failure.wouldRecur(importer) {
 			return failure.facts()
 		}
 		if err := refuseToConvert(p, state); err != nil {
 			return verdict.Facts{Refusal: err}
 		}
-		facts := t.runImport(ctx, state, importer)
+		facts := j.runImport(ctx, state, importer)
 		report := verdict.Conclude(facts)
 		if report.Status == verdict.Passed {
 			facts.Detail = "imported"
 		}
-		if t.job.Task == config.Import {
+		if j.Task == config.Import {
 			noteUnreadable(state, &facts)
 		} else if report.Status == verdict.Passed {
 			noteImport(state, report, &facts)

@@ -41,7 +41,7 @@ func (p *program) wouldConvertProject() bool {
 }
 
 // newImporter gives the engine of a program the arguments for an import.
-func (t *turn) newImporter(base *program) *program {
+func (j *Job) newImporter(base *program) *program {
 	importer := base.withArgs("--import", "--quit") // a build without an editor would play the game for ever
 	if !base.engine.version.TakesImport() {
 		// The helper script does the work. This engine passes over --import, which tells the judge what the run is.
@@ -54,11 +54,11 @@ func (t *turn) newImporter(base *program) *program {
 	}
 	options := &importer.options
 	options.Rules.FailOnLeaks = false // they are the editor's, not the game's
-	if t.job.Task == config.Import {
+	if j.Task == config.Import {
 		return importer
 	}
-	if t.job.Task == config.Run { // `check` will trust this import, so it excuses only what the whole project does
-		ofProject, _ := config.Resolve(t.job.File.Defaults.Only("ignore")) // the run's own options held these too
+	if j.Task == config.Run { // `check` will trust this import, so it excuses only what the whole project does
+		ofProject, _ := config.Resolve(j.File.Defaults.Only("ignore")) // the run's own options held these too
 		options.Rules.Ignore = ofProject.Rules.Ignore
 	}
 	options.Rules = judge.Rules{Ignore: options.Rules.Ignore}
@@ -79,7 +79,7 @@ func isOpenInEditor(project string) bool {
 
 // hasEditor asks the engine for its options, among which an export template has no --editor.
 // One that does not answer is taken to have an editor.
-func (t *turn) hasEditor(ctx context.Context, p *program) bool {
+func (j *Job) hasEditor(ctx context.Context, p *program) bool {
 	const helpLimit = 3 * time.Second
 	e := p.engine
 	if e.isFlatpak {
@@ -87,7 +87,7 @@ func (t *turn) hasEditor(ctx context.Context, p *program) bool {
 	}
 	listsEditor := func(help []byte) bool { return bytes.Contains(help, []byte("-e, --editor")) }
 	bounds := limits.Limits{Timeout: helpLimit, MaxMemory: p.options.Limits.MaxMemory}
-	help, ending := t.runner.outputOf(ctx, []string{e.binary.Path, "--help"}, p.dir, bounds, listsEditor)
+	help, ending := j.runner.outputOf(ctx, []string{e.binary.Path, "--help"}, p.dir, bounds, listsEditor)
 	answered := ending.Completed() && bytes.Contains(help, []byte("Usage:"))
 	return listsEditor(help) || !answered
 }

@@ -18,7 +18,7 @@ import (
 
 // importRun is one import, with all its passes.
 type importRun struct {
-	turn     *turn
+	job      *Job
 	programs []*program // a gate's servers, and then the importer
 	before   *importstate.State
 	after    *importstate.State // as the last pass left it; nil if that could not be read
@@ -27,10 +27,10 @@ type importRun struct {
 }
 
 // runImport imports, holds the result against the project's files, and records it.
-func (t *turn) runImport(ctx context.Context, before *importstate.State, programs ...*program) verdict.Facts {
-	run := &importRun{turn: t, programs: programs, before: before}
+func (j *Job) runImport(ctx context.Context, before *importstate.State, programs ...*program) verdict.Facts {
+	run := &importRun{job: j, programs: programs, before: before}
 	contents := before.ReadContents()
-	first, err := t.prepare(programs...)
+	first, err := j.prepare(programs...)
 	if err != nil {
 		return verdict.Facts{Refusal: err}
 	}
@@ -44,7 +44,7 @@ func (t *turn) runImport(ctx context.Context, before *importstate.State, program
 	if run.secondPassMayCure(facts) {
 		facts = run.secondPass(ctx, facts)
 	}
-	t.inspect(ctx, first, &facts)
+	first.inspect(ctx, &facts)
 	if run.after == nil {
 		return facts
 	}
@@ -58,8 +58,8 @@ func (r *importRun) importer() *program {
 	return r.programs[len(r.programs)-1]
 }
 
-func (r *importRun) pass(ctx context.Context, l *launch) verdict.Facts {
-	facts := r.turn.supervise(ctx, l)
+func (r *importRun) pass(ctx context.Context, t *tree) verdict.Facts {
+	facts := t.supervise(ctx)
 	audit.ExcuseCSharpScenes(&facts)
 	if !failedToLoadAutoload(facts, r.importer().project) {
 		audit.ExcuseCompileErrors(&facts) // some editors load each new script, for its documentation
@@ -139,7 +139,7 @@ func isFromImporter(e verdict.Error) bool {
 
 // secondPass is judged in place of the first, of which only the importers' own errors stay.
 func (r *importRun) secondPass(ctx context.Context, first verdict.Facts) verdict.Facts {
-	second, err := r.turn.prepare(r.programs...)
+	second, err := r.job.prepare(r.programs...)
 	if err != nil {
 		return verdict.Facts{Refusal: err}
 	}
@@ -157,11 +157,14 @@ func (r *importRun) secondPass(ctx context.Context, first verdict.Facts) verdict
 	for _, e := range firstReport.Errors {
 		if isFromImporter(e) && !slices.ContainsFunc(logged, e.Same) {
 			facts.CheckErrors = append(facts.CheckErrors, e)
+		} else if !slices.ContainsFunc(logged, e.Same) {
+			e.Why = "only the first pass logged it"
+			facts.CheckIgnored = append(facts.CheckIgnored, e)
 		}
 	}
 	facts.Result.Elapsed += first.Result.Elapsed
 	facts.Result.Peak = max(facts.Result.Peak, first.Result.Peak)
-	if r.turn.job.Task == config.Import || !r.importer().isInternal { // an import that nobody asked for has one line
+	if r.job.Task == config.Import || !r.importer().isInternal { // an import that nobody asked for has one line
 		facts.AddNotes("the import ran twice, and the second pass was judged; the first is in " + first.Log)
 	}
 	return facts

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"boundrun/internal/config"
-	"boundrun/internal/godot"
 	"boundrun/internal/importstate"
 	"boundrun/internal/phrase"
 	"boundrun/internal/verdict"
@@ -21,7 +20,7 @@ func (r *importRun) demandProof(ctx context.Context, facts *verdict.Facts) {
 		return
 	}
 	importer := r.importer()
-	if r.mayHaveHadNoEditor(*facts) && !r.turn.hasEditor(ctx, importer) {
+	if r.mayHaveHadNoEditor(*facts) && !r.job.hasEditor(ctx, importer) {
 		facts.Refusal = fmt.Errorf("%s has no editor, so it cannot import; point GODOT_BIN at the editor", importer.engine.binary.Path)
 		return
 	}
@@ -37,7 +36,7 @@ func (r *importRun) demandProof(ctx context.Context, facts *verdict.Facts) {
 // mayHaveHadNoEditor recognises what an export template does with an import: nothing, or it fails the helper script.
 // Before an import for a run, the engine has been asked already.
 func (r *importRun) mayHaveHadNoEditor(facts verdict.Facts) bool {
-	if r.turn.job.Task == config.Run || r.after.HasCache() {
+	if r.job.Task == config.Run || r.after.HasCache() {
 		return false
 	}
 	return r.importer().helper != nil || verdict.Conclude(facts).Status == verdict.Passed
@@ -57,9 +56,9 @@ func assetErrors(assets []string, message, hint string) []verdict.Error {
 	return errors
 }
 
-// failedImports finds the assets that the engine could not import. It mentions that only once, at the first try.
-func failedImports(project godot.Project) []verdict.Error {
-	assets, err := importstate.FailedAssets(project)
+// FailedImports finds the assets that the engine could not import. It mentions that only once, at the first try.
+func (j *Job) FailedImports() []verdict.Error {
+	assets, err := importstate.FailedAssets(j.Project())
 	if err != nil {
 		return []verdict.Error{{Message: fmt.Sprintf("cannot see whether every asset was imported: %v", err), Count: 1}}
 	}

@@ -11,39 +11,28 @@ import (
 )
 
 // noteFilesBefore remembers what inspect compares with.
-func (t *turn) noteFilesBefore(l *launch) {
-	primary := l.primary()
-	var exportPath string
-	if primary.engine != nil && primary.engine.parsed.Export {
-		exportPath = primary.project.ExportPath(primary.engine.parsed)
-	}
-	l.outputs = artifact.ExpectOutputs(primary.options, primary.project.Dir, exportPath)
-	l.projectFile = t.snapshotProjectFile(primary.program)
-	l.realSaves = l.snapshotRealSaves()
-	if t.job.Gate != nil || t.job.Reports.Wanted() {
-		l.scripts = l.namedScripts()
+func (t *tree) noteFilesBefore() {
+	primary := t.primary()
+	t.outputs = artifact.ExpectOutputs(primary.options, primary.project.Dir, "")
+	t.projectFile = t.job.snapshotProjectFile(primary.program)
+	t.realSaves = t.snapshotRealSaves()
+	if t.job.wantsReport() {
+		t.scripts = t.namedScripts()
 	}
 }
 
 // inspect adds to the facts what the files show, while the project is still this run's.
-func (t *turn) inspect(ctx context.Context, l *launch, facts *verdict.Facts) {
-	primary := l.primary()
-	primary.noteUserDir(facts)
-	t.inspectRealSaves(l, facts)
-	primary.board.AddTo(facts)
-	if primary.judge == nil && !exitedWell(facts) { // the script that started it sees the exit code, and knows what it means
-		return
+func (t *tree) inspect(ctx context.Context, facts *verdict.Facts) {
+	j := t.job
+	t.primary().noteUserDir(facts)
+	j.inspectRealSaves(t, facts)
+	for _, s := range t.starts {
+		j.confirmVersion(ctx, s, facts)
 	}
-	for _, s := range l.starts {
-		t.confirmVersion(ctx, s, facts)
-	}
-	primary.readAudit(facts)
 	if facts.Result.Ending.Completed() {
-		l.outputs.Check(ctx, facts)
-		t.inspectExport(ctx, primary, facts)
-		primary.inspectForScript(facts)
+		t.outputs.Check(ctx, facts)
 	}
-	t.inspectProjectFile(ctx, l, facts)
+	j.inspectProjectFile(ctx, t, facts)
 }
 
 func exitedWell(facts *verdict.Facts) bool {
@@ -51,9 +40,9 @@ func exitedWell(facts *verdict.Facts) bool {
 }
 
 // namedScripts describes the scripts that the commands name, as they are before the run.
-func (l *launch) namedScripts() []verdict.File {
+func (t *tree) namedScripts() []verdict.File {
 	var scripts []verdict.File
-	for _, s := range l.starts {
+	for _, s := range t.starts {
 		if s.engine == nil {
 			continue
 		}

@@ -6,30 +6,39 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 
 	"boundrun/internal/config"
 	"boundrun/internal/godot"
 	"boundrun/internal/verdict"
+	"boundrun/logfile"
+	"boundrun/supervise"
 )
 
-// job is a request whose options, programs, engines and projects have been found.
-type job struct {
+// Job is a request whose options, programs, engines and projects have been found.
+type Job struct {
 	Request
-	programs    []*program // a gate's servers, and then the run itself
-	opensEditor bool       // for a person
-	notes       []string
+	runner   *Runner
+	programs []*program // a gate's servers, and then the run itself
+	notes    []string
+
+	// These come with the turn.
+	turn        *supervise.Turn
+	stateDir    string
+	logs        logfile.Store
+	stems       []string // of the logs and scratch files so far
+	scratch     []string // to delete when the turn is over
+	loggedBytes int64
+	pruning     sync.WaitGroup
 }
 
-func (j *job) primary() *program {
-	return j.programs[len(j.programs)-1]
-}
-
-// resolve finds all that a request needs, and refuses one that cannot work, before anything starts.
-func (r *Runner) resolve(ctx context.Context, request Request) (*job, error) {
+// Open finds all that a request needs, and refuses one that cannot work, before anything starts.
+func (r *Runner) Open(ctx context.Context, request Request) (*Job, error) {
+	r.Release()
 	if request.Err != nil {
 		return nil, request.Err
 	}
-	j := &job{Request: request}
+	j := &Job{Request: request, runner: r}
 	findPrograms := j.findCommands
 	if request.Task != config.Run {
 		findPrograms = j.findProjectEngine
@@ -38,19 +47,42 @@ func (r *Runner) resolve(ctx context.Context, request Request) (*job, error) {
 		return nil, err
 	}
 	for _, p := range j.programs {
-		if err := r.vet(ctx, j, p); err != nil {
+		if err := j.vet(ctx, p); err != nil {
 			return nil, err
 		}
-	}
-	if request.Task != config.Run {
-		j.programs[0] = j.primary().withArgs()
-		j.primary().audit = request.Audit
 	}
 	return j, nil
 }
 
+func (j *Job) primary() *program {
+	return j.programs[len(j.programs)-1]
+}
+
+// Project is the project whose settings hold in the job. It is zero if there is none.
+func (j *Job) Project() godot.Project {
+	return j.primary().project
+}
+
+// Options are those that apply to the job's own program.
+func (j *Job) Options() config.Options {
+	return j.primary().options
+}
+
+// Engine is what is known of a job's engine.
+type Engine struct {
+	Version   godot.Version
+	Args      godot.Args
+	IsFlatpak bool
+}
+
+// Engine is for a job whose own program is an engine.
+func (j *Job) Engine() Engine {
+	e := j.primary().engine
+	return Engine{Version: e.version, Args: e.parsed, IsFlatpak: e.isFlatpak}
+}
+
 // findCommands lists a gate's servers, and then the run itself.
-func (j *job) findCommands() error {
+func (j *Job) findCommands() error {
 	if len(j.Words) == 0 {
 		return errors.New("no command was given; try `boundrun godot --headless -s res://tests/run.gd`, or `boundrun --help`")
 	}
@@ -59,10 +91,10 @@ func (j *job) findCommands() error {
 			return fmt.Errorf("%s: %w", server.Name, err)
 		}
 	}
-	return j.addProgram(j.Words, j.engine, j.Settings, nil)
+	return j.addProgram(j.Words, j.Request.engine, j.Settings, nil)
 }
 
-func (j *job) servers() []config.Server {
+func (j *Job) servers() []config.Server {
 	if j.Gate == nil {
 		return nil
 	}
@@ -70,16 +102,16 @@ func (j *job) servers() []config.Server {
 }
 
 // addServer gives a server the gate's limits and its lists of errors, but not what is asked of the gate's own program.
-func (j *job) addServer(server config.Server) error {
+func (j *Job) addServer(server config.Server) error {
 	inherited := j.Settings.Without("expect", "expect-file", "until", "run-for", "autoload", "produces")
 	settings := slices.Concat(inherited, server.Settings)
 	named, _ := config.Resolve(settings.Only("engine"))
 	return j.addProgram(server.Run, splitEngine(server.Run, j.Dir, j.search(named)), settings, &server)
 }
 
-// findProjectEngine finds the engine for a check or an import, whose arguments boundrun chooses.
-func (j *job) findProjectEngine() error {
-	project := j.Project()
+// findProjectEngine finds the engine for a task whose arguments boundrun chooses.
+func (j *Job) findProjectEngine() error {
+	project := j.ProjectDir()
 	if project == "" || !godot.IsProject(project) {
 		return fmt.Errorf("no project.godot was found at or above %s; go to the project, or name it with --project DIR", cmp.Or(project, j.workDir()))
 	}
@@ -90,12 +122,12 @@ func (j *job) findProjectEngine() error {
 	return j.addProgram(slices.Concat([]string{command.Engine}, command.Args), newEngine(command, j.Dir), j.Settings, nil)
 }
 
-// conclude gives and stores the report on the job.
-func (j *job) conclude(ctx context.Context, facts verdict.Facts) verdict.Report {
+// Conclude gives and stores the report on the job.
+func (j *Job) Conclude(ctx context.Context, facts verdict.Facts) verdict.Report {
 	primary := j.primary()
 	facts.Command = j.commandLine()
 	facts.Project = primary.lockedDir
 	facts.AddNotes(j.notes...)
-	facts.NoSummary = primary.asksVersionOrHelp() && len(j.notes) == 0
-	return j.Conclude(ctx, facts)
+	facts.NoSummary = primary.kind == question && len(j.notes) == 0
+	return j.Request.Conclude(ctx, facts)
 }

@@ -3,13 +3,16 @@ package run
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"boundrun/internal/config"
 	"boundrun/internal/disk"
+	"boundrun/internal/display"
 	"boundrun/internal/phrase"
 )
 
@@ -55,7 +58,7 @@ func (p *program) opensWindow() bool {
 	if e == nil || p.isInternal || p.options.Watch || p.options.Offscreen {
 		return false
 	}
-	startsNothing := e.parsed.VersionOrHelp || e.parsed.CheckOnly
+	startsNothing := p.kind == question || e.parsed.CheckOnly
 	return !startsNothing && !e.isHeadless() && !e.parsed.Offscreen && !e.Under("xvfb-run")
 }
 
@@ -97,4 +100,19 @@ func (p *program) resolution() string {
 		return "1280x720"
 	}
 	return size("width") + "x" + size("height")
+}
+
+// giveDisplay has a program draw on the tree's virtual display.
+func (t *tree) giveDisplay(s *start) error {
+	if t.display == nil {
+		dir, err := s.scratchDir("display")
+		if err == nil {
+			t.display, err = display.New(filepath.Join(dir, "Xauthority"), s.resolution())
+		}
+		if err != nil {
+			return fmt.Errorf("cannot prepare the virtual display: %w", err)
+		}
+	}
+	s.command.Env = func() []string { return slices.Concat(s.env, t.display.Environment()) }
+	return nil
 }

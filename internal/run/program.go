@@ -5,28 +5,28 @@ import (
 	"fmt"
 	"slices"
 
-	"boundrun/internal/audit"
 	"boundrun/internal/config"
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
 	"boundrun/internal/verdict"
+	"boundrun/logfile"
 )
 
 // program is a command line whose program, engine and project have been found.
 type program struct {
-	words   []string // as the user gave them
-	dir     string
-	path    string
-	argv    []string // for a program that is no engine, starting with its name
-	options config.Options
-	server  *config.Server // nil for the run itself
-	engine  *engine        // nil for any other program
+	kind     kind
+	words    []string // as the user gave them
+	dir      string
+	path     string
+	argv     []string        // for a program that is no engine, starting with its name
+	settings config.Settings // those that apply to it
+	options  config.Options
+	server   *config.Server // nil for the run itself
+	engine   *engine        // nil for any other program
 
 	lockedDir string        // the project to lock, or empty
 	project   godot.Project // whose settings hold in the run; --project may name another to lock
 
-	// isExportedGame is set for a program that is no engine by its name, but brings an engine and its game.
-	isExportedGame bool
 	// shimPath is the godot that a program which is no engine gets, and shimEngine what that leads to. Both may be empty.
 	shimPath   string
 	shimEngine godot.Engine
@@ -41,8 +41,7 @@ type program struct {
 	imported bool
 	// helper is a script that the engine runs for boundrun, or nil.
 	helper *godot.Helper
-	// audit is set for an engine that only loads the project's files.
-	audit *audit.Request
+	claims func(logfile.Stream, godot.Record) bool
 	// autoload is the script of --autoload, as the engine prints it.
 	autoload string
 }
@@ -59,28 +58,32 @@ type engine struct {
 }
 
 func newEngine(command godot.Command, dir string) *engine {
-	e := &engine{Command: command}
-	e.setArgs(command.Args, dir)
-	return e
+	return &engine{Command: command, parsed: godot.ParseArgs(command.Args, command.Dir(dir), 4)}
 }
 
-// setArgs reads arguments as this engine does. Until it has told its version, it is taken for Godot 4.
-func (e *engine) setArgs(args []string, dir string) {
+// setArgs reads arguments as the program's engine does, and so decides its kind.
+// Until the engine has told its version, it is taken for Godot 4.
+func (p *program) setArgs(args []string) {
+	e := p.engine
 	e.Args = args
-	e.parsed = godot.ParseArgs(args, e.Dir(dir), cmp.Or(e.version.Major, 4))
+	e.parsed = godot.ParseArgs(args, e.Dir(p.dir), cmp.Or(e.version.Major, 4))
+	p.kind = kindOf(e.parsed)
 }
 
 // addProgram finds what one command line needs. e is the engine in it, or nil.
-func (j *job) addProgram(words []string, e *engine, settings config.Settings, server *config.Server) error {
+func (j *Job) addProgram(words []string, e *engine, settings config.Settings, server *config.Server) error {
 	p := &program{words: words, dir: j.Dir, server: server, engine: e}
-	if command, found := godot.BehindWrappers(words); e == nil && found {
-		p.isExportedGame = isExportedGame(command.Engine, command.Dir(p.dir))
+	if e != nil {
+		p.setArgs(e.Args)
+	} else if command, found := godot.BehindWrappers(words); found && isExportedGame(command.Engine, command.Dir(p.dir)) {
+		p.kind = exportedGame
 	}
-	settings, err := j.applicable(settings, p)
+	var err error
+	p.settings, err = j.applicable(settings, p)
 	if err != nil {
 		return err
 	}
-	p.options, err = resolveOptions(settings)
+	p.options, err = resolveOptions(p.settings)
 	if err != nil {
 		return err
 	}
@@ -121,9 +124,9 @@ func (p *program) openProject() (err error) {
 		p.project, err = godot.OpenProject(p.lockedDir)
 		return err
 	}
-	findsNoProject := !e.parsed.DirGiven && !e.parsed.HasPack && !e.parsed.VersionOrHelp && !godot.IsProject(e.parsed.Dir)
+	findsNoProject := !e.parsed.DirGiven && !e.parsed.HasPack && p.kind != question && !godot.IsProject(e.parsed.Dir)
 	if named != "" && godot.IsProject(named) && findsNoProject {
-		e.setArgs(slices.Concat([]string{"--path", named}, e.Args), p.dir)
+		p.setArgs(slices.Concat([]string{"--path", named}, e.Args))
 	}
 	p.lockedDir = named
 	pathBeatsKey := e.parsed.DirGiven && p.options.Origins["project"] == config.FromFile
@@ -131,7 +134,7 @@ func (p *program) openProject() (err error) {
 		p.lockedDir = e.parsed.Project()
 	}
 	switch {
-	case e.parsed.VersionOrHelp:
+	case p.kind == question:
 	case godot.IsProject(e.parsed.Dir):
 		p.project, err = godot.OpenProject(e.parsed.Dir)
 	default:
@@ -188,29 +191,12 @@ func (e *engine) find(search godot.Search, dir string) (godot.Engine, error) {
 	return named, nil
 }
 
-// withArgs gives the same engine on the same project, with no window, and with arguments of boundrun's choice.
-// It has the same limits, and nothing that was asked of the user's command.
-func (p *program) withArgs(args ...string) *program {
-	e := *p.engine
-	e.setArgs(slices.Concat([]string{e.version.HeadlessArg(), "--path", p.project.Dir}, args), p.dir)
-	return &program{
-		words:      slices.Concat([]string{godot.BareWord}, e.Args),
-		dir:        p.dir,
-		path:       p.path,
-		options:    p.options.ForInternalRun(),
-		engine:     &e,
-		lockedDir:  p.lockedDir,
-		project:    p.project,
-		isInternal: true,
-	}
-}
-
-func (p *program) asksVersionOrHelp() bool {
-	return p.engine != nil && p.engine.parsed.VersionOrHelp
+// onlyLoads reports whether the engine loads files for a helper, and starts neither the game nor the editor.
+func (p *program) onlyLoads() bool {
+	return p.helper != nil && p.helper.OnlyLoads
 }
 
 // worksOnCache reports whether the program reads or writes the engine's cache as a whole, as no two may at once.
 func (p *program) worksOnCache() bool {
-	e := p.engine
-	return e != nil && (p.audit != nil || e.parsed.UsesEditor())
+	return p.project.Dir != "" && (p.onlyLoads() || p.kind.usesEditor())
 }

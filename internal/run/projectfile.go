@@ -14,45 +14,45 @@ import (
 )
 
 // snapshotProjectFile keeps project.godot as it is before a run.
-func (t *turn) snapshotProjectFile(p *program) *artifact.ProjectFile {
-	file := artifact.SnapshotProjectFile(p.project, t.stateDir)
-	if p.engine != nil && p.engine.parsed.UsesEditor() {
+func (j *Job) snapshotProjectFile(p *program) *artifact.ProjectFile {
+	file := artifact.SnapshotProjectFile(p.project, j.stateDir)
+	if p.kind.usesEditor() {
 		file.BackUp() // now, in case boundrun is killed
 	}
 	return file
 }
 
 // inspectProjectFile notes a change to project.godot, and fails an import that lost a setting.
-func (t *turn) inspectProjectFile(ctx context.Context, l *launch, facts *verdict.Facts) {
-	primary := l.primary()
-	dropped, kept := l.projectFile.Check(facts)
-	imported := primary.engine != nil && primary.engine.parsed.Imports() && facts.Result.Ending.Completed()
+func (j *Job) inspectProjectFile(ctx context.Context, t *tree, facts *verdict.Facts) {
+	primary := t.primary()
+	dropped, kept := t.projectFile.Check(facts)
+	imported := primary.kind == importing && facts.Result.Ending.Completed()
 	if len(dropped) == 0 || !imported {
 		return
 	}
-	lost := t.lostSettings(ctx, primary, dropped, kept)
+	lost := j.lostSettings(ctx, primary, dropped, kept)
 	for _, key := range slices.Sorted(maps.Keys(lost)) {
 		facts.CheckErrors = append(facts.CheckErrors, verdict.Error{
 			Message: fmt.Sprintf("the import dropped the setting %s=%.200s", key, lost[key]),
-			File:    "res://" + godot.ProjectFile, Count: 1, Hint: "put it back from " + l.projectFile.Backup,
+			File:    "res://" + godot.ProjectFile, Count: 1, Hint: "put it back from " + t.projectFile.Backup,
 		})
 	}
 }
 
 // lostSettings gives the dropped settings that were not at their defaults, and were not kept under a new name.
 // The engine is asked, since only it knows both.
-func (t *turn) lostSettings(ctx context.Context, importer *start, dropped, kept godot.Settings) godot.Settings {
-	lost := t.resave(ctx, importer, dropped)
+func (j *Job) lostSettings(ctx context.Context, importer *start, dropped, kept godot.Settings) godot.Settings {
+	lost := j.resave(ctx, importer, dropped)
 	maps.DeleteFunc(lost, func(key, _ string) bool { return kept[key] != "" })
 	if len(lost) > 0 {
-		alwaysSaved := t.resave(ctx, importer, nil)
+		alwaysSaved := j.resave(ctx, importer, nil)
 		maps.DeleteFunc(lost, func(key, value string) bool { return alwaysSaved[key] == value })
 	}
 	return lost
 }
 
 // resave has the engine load and save the settings in a throw-away project. If that fails, they come back as they are.
-func (t *turn) resave(ctx context.Context, importer *start, settings godot.Settings) godot.Settings {
+func (j *Job) resave(ctx context.Context, importer *start, settings godot.Settings) godot.Settings {
 	dir, err := importer.scratchDir("settings")
 	if err != nil || importer.engine.isFlatpak {
 		return settings
@@ -75,11 +75,11 @@ func (t *turn) resave(ctx context.Context, importer *start, settings godot.Setti
 	saver := base.withArgs()
 	saver.helper = &godot.Helper{Script: "boundrun_save.gd", OnlyLoads: true}
 	saver.options.Limits.Timeout = versionLimit
-	l, err := t.prepare(saver)
+	t, err := j.prepare(saver)
 	if err != nil {
 		return settings
 	}
-	t.supervise(ctx, l)
+	t.supervise(ctx)
 	saved, err := godot.OpenProject(dir)
 	if err != nil {
 		return settings

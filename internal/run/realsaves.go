@@ -12,12 +12,12 @@ import (
 )
 
 // snapshotRealSaves keeps the real saves as they are, if an engine of the launch may reach them unasked.
-func (l *launch) snapshotRealSaves() userdir.Snapshot {
-	i := slices.IndexFunc(l.starts, (*start).mayReachRealSaves)
+func (t *tree) snapshotRealSaves() userdir.Snapshot {
+	i := slices.IndexFunc(t.starts, (*start).mayReachRealSaves)
 	if i < 0 {
 		return userdir.Snapshot{}
 	}
-	return userdir.TakeSnapshot(userdir.Real().UserDir(l.starts[i].project))
+	return userdir.TakeSnapshot(userdir.Real().UserDir(t.starts[i].project))
 }
 
 // mayReachRealSaves holds for a program such as make, which may start an engine by a path that boundrun cannot see.
@@ -27,13 +27,13 @@ func (s *start) mayReachRealSaves() bool {
 }
 
 // inspectRealSaves saves the earlier version of each real save that has changed.
-func (t *turn) inspectRealSaves(l *launch, facts *verdict.Facts) {
-	if l.realSaves.Dir == "" {
+func (j *Job) inspectRealSaves(t *tree, facts *verdict.Facts) {
+	if t.realSaves.Dir == "" {
 		return
 	}
-	store := logfile.Store{Dir: filepath.Join(t.stateDir, "earlier-saves")}
-	backup := store.NewStem(filepath.Base(l.realSaves.Dir))
-	lost, err := l.realSaves.SaveLost(backup)
+	store := logfile.Store{Dir: filepath.Join(j.stateDir, "earlier-saves")}
+	backup := store.NewStem(filepath.Base(t.realSaves.Dir))
+	lost, err := t.realSaves.SaveLost(backup)
 	if err != nil {
 		facts.AddError(fmt.Sprintf("real saves changed, and the earlier files could not be saved: %v", err), "")
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"boundrun/internal/audit"
 	"boundrun/internal/config"
 	"boundrun/internal/godot"
 	"boundrun/internal/reportfile"
@@ -22,17 +21,16 @@ type Request struct {
 	Reports  reportfile.Files
 	Shim     shim.Call
 
-	// Audit is what a check looks at.
-	Audit *audit.Request
-
-	engine       *engine // the engine in Words, or nil
-	outerReports reportfile.Files
+	engine       *engine          // the engine in Words, or nil
+	outerReports reportfile.Files // of the verification or check that this is a part of
+	streams      reportfile.Files // reports that must follow the command's output
 }
 
 // NewRequest finds the settings for a command line, and claims its report files.
 func NewRequest(line config.CommandLine, call shim.Call) Request {
 	request := ReadSettings(line, call)
 	request.claimReports()
+	request.Reports, request.streams = request.Reports.Split()
 	return request
 }
 
@@ -87,19 +85,19 @@ func (r Request) AsPart() Request {
 
 func (r *Request) splitEngine() {
 	if r.Task == config.Run {
-		r.engine = splitEngine(r.Words, r.Dir, r.search(r.Options("engine")))
+		r.engine = splitEngine(r.Words, r.Dir, r.search(r.Resolve("engine")))
 	}
 }
 
-// Options resolves only the named options. Their faults are reported when all are resolved.
-func (r Request) Options(names ...string) config.Options {
+// Resolve gives only the named options. Their faults are reported when all are resolved.
+func (r Request) Resolve(names ...string) config.Options {
 	options, _ := config.Resolve(r.Settings.Only(names...))
 	return options
 }
 
 func (r *Request) claimReports() {
-	options := r.Options("report", "junit")
-	if r.asksVersionOrHelp() { // `godot --version` is not the run that the project's reports are about
+	options := r.Resolve("report", "junit")
+	if r.EngineArgs().VersionOrHelp { // `godot --version` is not the run that the project's reports are about
 		options, _ = config.Resolve(withoutOrigin(r.Settings.Only("report", "junit"), config.FromFile))
 	}
 	reports, err := reportfile.Claim(options.Report, options.JUnit)
@@ -107,18 +105,27 @@ func (r *Request) claimReports() {
 	r.Err = cmp.Or(r.Err, err)
 }
 
-func (r Request) asksVersionOrHelp() bool {
-	return r.engine != nil && r.engine.parsed.VersionOrHelp
+// EngineArgs is what the engine in the command makes of its arguments. It is zero for any other command.
+func (r Request) EngineArgs() godot.Args {
+	if r.engine == nil {
+		return godot.Args{}
+	}
+	return r.engine.parsed
+}
+
+// wantsReport reports whether a program will read the result.
+func (r Request) wantsReport() bool {
+	return r.Gate != nil || r.Reports.Wanted() || r.streams.Wanted() || r.Shim.FromScript()
 }
 
 // ShowsOutput reports whether the command's output passes to the caller.
 func (r Request) ShowsOutput() bool {
-	return r.Task == config.Run && r.Gate == nil && !r.Options("quiet").Quiet
+	return r.Task == config.Run && r.Gate == nil && !r.Resolve("quiet").Quiet
 }
 
 // Refuse gives and stores the report on a request that cannot be carried out.
 func (r Request) Refuse(ctx context.Context, err error) verdict.Report {
-	return r.Conclude(ctx, verdict.Facts{Refusal: err})
+	return r.Conclude(ctx, verdict.Refused(err))
 }
 
 // Conclude gives and stores the report on the facts.
@@ -127,7 +134,7 @@ func (r Request) Conclude(ctx context.Context, facts verdict.Facts) verdict.Repo
 	if r.Gate != nil {
 		facts.Gate = r.Gate.Name
 	}
-	return r.Reports.Store(facts)
+	return r.Reports.Store(verdict.Conclude(facts))
 }
 
 // commandLine is the command as a report gives it.

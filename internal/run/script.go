@@ -11,8 +11,6 @@ import (
 	"boundrun/internal/godot"
 	"boundrun/internal/shim"
 	"boundrun/internal/userdir"
-	"boundrun/internal/verdict"
-	"boundrun/supervise"
 )
 
 // dotnetLanguage keeps dotnet from translating the summary of its tests, which the judge reads.
@@ -21,17 +19,16 @@ const dotnetLanguage = "DOTNET_CLI_UI_LANGUAGE"
 // prepareOtherProgram gives a program that is no engine a godot that leads back through boundrun,
 // so that the engines which it starts are runs too. With no engine installed, there is none.
 func (s *start) prepareOtherProgram() error {
-	j := s.turn.job
 	if command, found := godot.BehindWrappers(s.argv); found {
 		s.command.Args = slices.Concat(command.WaitingPrefix(), []string{command.Engine}, command.Args)
 	}
 	s.userDir.kind = s.chooseUserDir()
-	outer := shim.OuterRun{Shim: s.shimPath, UsersShim: s.usersShim, Settings: j.Settings, Home: userdir.Real().Dir}
+	outer := shim.OuterRun{Shim: s.shimPath, UsersShim: s.usersShim, Settings: s.settings, Home: userdir.Real().Dir}
 	if s.userDir.kind == emptyUserDir {
 		outer.EmptyHome = s.emptyHome()
 	}
 	if s.needsMovedHome() {
-		if !s.isExportedGame {
+		if s.kind != exportedGame {
 			userdir.Real().MakeExportDirs()
 		}
 		if err := s.moveHome(s.userDir.kind); err != nil {
@@ -46,8 +43,8 @@ func (s *start) prepareOtherProgram() error {
 	if s.shimPath == "" {
 		return nil
 	}
-	s.board = shim.Board(s.scratchPath("board"))
-	outer.Board = s.board
+	s.engines = shim.Folder(s.scratchPath("engines"))
+	outer.Engines = s.engines
 	s.env = append(s.env, outer.Environment()...)
 	return nil
 }
@@ -59,7 +56,7 @@ func (s *start) needsMovedHome() bool {
 	if askedForEmpty {
 		return true
 	}
-	return s.userDir.kind != realUserDir && (s.isExportedGame || len(s.enginesByPath) > 0)
+	return s.userDir.kind != realUserDir && ((s.kind == exportedGame) || len(s.enginesByPath) > 0)
 }
 
 // installShim makes the godot for a program that is no engine. It needs no turn, and so holds up no other run.
@@ -80,42 +77,4 @@ func (p *program) installShim(search godot.Search) error {
 		return fmt.Errorf("cannot give the command a godot that leads through boundrun: %w", err)
 	}
 	return nil
-}
-
-// inspectForScript finds what the output of a script's engine cannot show the outer run: that its errors
-// are hidden, and the assets that its import has left failed, which the engine mentions only once.
-func (s *start) inspectForScript(facts *verdict.Facts) {
-	if s.judge != nil || !s.opensProject() {
-		return
-	}
-	if s.project.HidesErrors() {
-		facts.AddError(godot.ErrorsAreHidden, godot.ErrorsAreHiddenHint)
-	}
-	if s.engine.parsed.Imports() {
-		facts.CheckErrors = append(facts.CheckErrors, failedImports(s.project)...)
-	}
-}
-
-// playsOnlyGames reports whether a command that is no engine is at present running a game, and nothing else.
-func (s *start) playsOnlyGames() bool {
-	return s.isExportedGame || s.board.PlaysOnlyGames()
-}
-
-// postToOuterRun tells the run around a script of an engine's start, and gives the function that tells of its end.
-func (t *turn) postToOuterRun(s *start) (ended func(supervise.Result)) {
-	if !t.job.Shim.FromScript() || s.asksVersionOrHelp() {
-		return func(supervise.Result) {}
-	}
-	board := t.job.Shim.OuterRun.Board
-	mayTest := !s.engine.parsed.UsesEditor()
-	remove := board.PostEngine(s.engine.parsed.RunsGame())
-	if mayTest {
-		board.PostStart()
-	}
-	return func(result supervise.Result) {
-		if mayTest && result.Ending == supervise.Exited {
-			board.PostExit()
-		}
-		remove()
-	}
 }

@@ -10,24 +10,24 @@ import (
 
 // mayDumpStack reports whether a process is an engine that may be asked where it hangs. It answers through
 // its crash handler, which runs the game's own too, so real saves and crash reporters must be out of reach.
-func (t *turn) mayDumpStack(process platform.Program) bool {
-	if !hasOurArguments(process) || !t.hasMovedUserDir(process) {
+func (j *Job) mayDumpStack(process platform.Program) bool {
+	if !hasOurArguments(process) || !j.hasMovedUserDir(process) {
 		return false
 	}
 	// Whichever boundrun started the engine has asked for its version. The engine has moved to its project's folder.
-	version, _ := godot.NewVersionMemo(t.stateDir, process.Args[:1]).Recall()
-	if primary := t.job.primary(); primary.engine != nil && !version.Known() { // a launcher has started it under another path
+	version, _ := godot.NewVersionMemo(j.stateDir, process.Args[:1]).Recall()
+	if primary := j.primary(); primary.engine != nil && !version.Known() { // a launcher has started it under another path
 		version = primary.engine.version
 	}
 	return version.PrintsStackAtCrash() && !godot.HasCrashReporter(process.Dir)
 }
 
 // hasMovedUserDir goes by the process itself, since the engines of a script can each have their own settings.
-func (t *turn) hasMovedUserDir(process platform.Program) bool {
+func (j *Job) hasMovedUserDir(process platform.Program) bool {
 	running, _ := platform.Programs()
 	i := slices.IndexFunc(running, func(other platform.Program) bool { return other.PID == process.PID })
 	if i < 0 {
 		return false
 	}
-	return userdir.IsMovedBelow(t.stateDir, running[i].Env)
+	return userdir.IsMovedBelow(j.stateDir, running[i].Env)
 }

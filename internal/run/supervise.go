@@ -3,76 +3,80 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
-	"time"
 
 	"boundrun/internal/userdir"
 	"boundrun/internal/verdict"
-	"boundrun/logfile"
-	"boundrun/platform"
+	"boundrun/lock"
 	"boundrun/supervise"
 )
 
-// supervise runs a launch to its end, and has the judges hand over their findings.
-func (t *turn) supervise(ctx context.Context, l *launch) verdict.Facts {
-	primary := l.primary()
-	leave, refused := t.enterSections(ctx, primary.program)
-	if leave == nil {
-		return verdict.Facts{Result: refused}
+// supervise runs the tree to its end, and has the judges hand over their findings.
+func (t *tree) supervise(ctx context.Context) verdict.Facts {
+	j := t.job
+	primary := t.primary()
+	if primary.worksOnCache() {
+		leave, err := j.enter(ctx, lock.ProjectCache, primary.project.Dir)
+		if err != nil {
+			return verdict.Refused(err)
+		}
+		defer leave()
 	}
-	defer leave()
-	ended := t.postToOuterRun(primary)
 
-	job := supervise.Job{
+	work := supervise.Job{
 		Limits:       primary.options.Limits,
-		EndsAtDialog: !primary.options.Watch && primary.judge != nil,
-		DumpsStack:   t.mayDumpStack,
+		EndsAtDialog: !primary.options.Watch,
+		DumpsStack:   j.mayDumpStack,
 		IsWorker:     primary.isWorker,
 	}
-	if primary.frames == nil {
-		job.RunFor = primary.options.RunFor
+	if !primary.keepsOwnClock() {
+		work.RunFor = primary.options.RunFor
 	}
-	if l.display != nil {
-		job.Commands = append(job.Commands, l.display.command)
+	if t.display != nil {
+		work.Commands = append(work.Commands, t.display.Command)
 	}
-	var stems []string
-	for _, s := range l.starts {
-		job.Commands = append(job.Commands, s.command)
-		stems = append(stems, s.stem)
+	for _, s := range t.starts {
+		work.Commands = append(work.Commands, s.command)
 	}
-	if t.held == nil {
-		return l.facts(t.runner.Supervisor.Run(ctx, job))
+
+	var result supervise.Result
+	if primary.kind == question { // it takes no turn
+		result = j.runner.Supervisor.Run(ctx, work)
+	} else {
+		result = j.turn.Run(ctx, work, j.stems)
 	}
-	result := t.held.Run(ctx, job, stems)
-	ended(result)
-	if primary.engine == nil || primary.engine.parsed.UsesEditor() {
+	if primary.engine == nil || primary.kind.usesEditor() {
 		primary.userDir.home.RestoreEditorSettings(userdir.Real())
 	}
-	for _, command := range result.Commands {
-		t.loggedBytes += command.Output.SavedBytes
+	if primary.command.Shown {
+		j.runner.readBy = result.ReadBy
 	}
-	return l.facts(result)
+	for _, command := range result.Commands {
+		j.loggedBytes += command.Output.SavedBytes
+	}
+	return t.facts(result)
 }
 
 // facts gathers what the supervisor and the judges saw.
-func (l *launch) facts(result supervise.Result) verdict.Facts {
-	primary := l.primary()
+func (t *tree) facts(result supervise.Result) verdict.Facts {
+	primary := t.primary()
 	facts := verdict.Facts{Result: result, Log: primary.command.SaveTo}
-	facts.Evidence.Scripts = l.scripts
+	facts.Evidence.Scripts = t.scripts
 	started := result.Commands
-	if l.display != nil && len(started) > 0 {
+	if t.display != nil && len(started) > 0 {
 		started = started[1:]
 	}
 	for i, command := range started {
-		facts.Commands = append(facts.Commands, l.starts[i].findings(command, result))
+		s := t.starts[i]
+		facts.Engines = append(facts.Engines, s.readEngineReports(result)...)
+		facts.Commands = append(facts.Commands, s.judge.Findings(command, result))
 	}
-	for _, s := range l.starts {
+	for _, s := range t.starts {
 		facts.AddNotes(s.notes...)
 		if s.server != nil {
 			facts.Evidence.Servers = append(facts.Evidence.Servers, verdict.Server{Name: s.server.Name, Log: s.command.SaveTo})
 		}
 	}
-	if len(started) < len(l.starts) {
+	if len(started) < len(t.starts) {
 		facts.ProofErr = errors.New("a program that the run needs ended before the run could start")
 	} else if exit := started[len(started)-1].Exit; exit != nil {
 		facts.EngineExitCode = &exit.Code
@@ -86,32 +90,4 @@ func (l *launch) facts(result supervise.Result) verdict.Facts {
 	primary.frames.explain(&facts)
 	primary.judgeUnfinished(&facts)
 	return facts
-}
-
-func (s *start) findings(command supervise.CommandResult, result supervise.Result) verdict.Findings {
-	if s.judge != nil {
-		return s.judge.Findings(command, result)
-	}
-	// A crash may print nothing, and then the run around the script learns of it only from here.
-	if exit := command.Exit; exit != nil && exit.Crash != "" && !supervise.WasKilled(exit.Code) {
-		return verdict.Findings{Errors: []verdict.Error{{Message: "an engine of the command was ended by " + exit.Crash, Count: 1}}}
-	}
-	return verdict.Findings{}
-}
-
-// deliverOutput waits for the caller to read the output. A run whose output was lost does not pass.
-func (r *Runner) deliverOutput(ctx context.Context, j *job, facts *verdict.Facts) {
-	if !j.ShowsOutput() {
-		return
-	}
-	deadline := facts.Result.ReadBy
-	if r.Attended { // a person may be reading through a pager
-		deadline = time.Time{}
-	}
-	for _, writer := range []*logfile.AsyncWriter{r.Supervisor.Stdout, r.Supervisor.Stderr} {
-		writer.Flush(ctx, deadline)
-		if err := writer.Err(); err != nil && !platform.ReaderLeft(err) {
-			facts.OutputErr = fmt.Errorf("some of the output was lost: %w", err)
-		}
-	}
 }

@@ -21,40 +21,19 @@ import (
 // stateDir is the folder for logs and all else that boundrun keeps.
 var stateDir = sync.OnceValues(platform.StateDir)
 
-// turn is a job's time on its project, and the files of what was started in it.
-type turn struct {
-	runner   *Runner
-	job      *job
-	held     *supervise.Turn // nil for a job that needs no lock
-	stateDir string
-	logs     logfile.Store
-
-	scratch     []string // to delete at the release
-	loggedBytes int64
-	tidying     sync.WaitGroup
-}
-
-// takeTurn waits until the job may run. Without a turn, the facts say why: it was refused one, or needs none.
-func (r *Runner) takeTurn(ctx context.Context, j *job) (*turn, verdict.Facts) {
-	primary := j.primary()
-	t := &turn{runner: r, job: j}
-	if primary.asksVersionOrHelp() {
-		return t, verdict.Facts{}
-	}
-	if facts, upToDate := nothingToImport(ctx, j); upToDate {
-		return nil, facts
-	}
+// TakeTurn waits until the job may run. The turn lasts until the next job is opened, or the runner is released.
+func (j *Job) TakeTurn(ctx context.Context) error {
 	dir, err := stateDir()
 	if err != nil {
-		return nil, verdict.Facts{Refusal: err}
+		return err
 	}
-	t.stateDir = dir
-	t.logs = logfile.Store{Dir: filepath.Join(t.stateDir, "logs")}
+	primary := j.primary()
+	j.stateDir = dir
+	j.logs = logfile.Store{Dir: filepath.Join(dir, "logs")}
 	project := primary.project.Dir
-	t.tidying.Go(func() { t.pruneState(project) }) // during the wait, or while the command starts
+	j.pruning.Go(func() { j.pruneState(project) }) // during the wait, or while the command starts
 
-	var result supervise.Result
-	t.held, result = r.Supervisor.TakeTurn(ctx, supervise.TurnRequest{
+	turn, result := j.runner.Supervisor.TakeTurn(ctx, supervise.TurnRequest{
 		Wait:   primary.options.Wait,
 		Limits: primary.options.Limits,
 		Lock: lock.Request{
@@ -62,87 +41,95 @@ func (r *Runner) takeTurn(ctx context.Context, j *job) (*turn, verdict.Facts) {
 			Shared:   primary.options.Shared,
 			Slots:    primary.options.Slots,
 			Alone:    primary.options.Alone,
-			StateDir: t.stateDir,
+			StateDir: dir,
 		},
 	})
-	if t.held == nil {
-		return nil, verdict.Facts{Result: result}
+	if turn == nil {
+		return verdict.NotStarted{Result: result}
 	}
-	j.clearReports(result.Waited)
+	j.turn = turn
+	j.runner.holder = j
+	j.Reports.Clear() // the run before this one may have written the same files
+	j.outerReports.Clear()
 	if j.Shim.FromScript() && result.Waited >= time.Second {
 		j.addNote(fmt.Sprintf("an engine of the command waited %s for its turn, which counts against the time limit; "+
 			"with --project, the whole run waits before its clock starts", limits.FormatDuration(result.Waited)))
 	}
-	return t, verdict.Facts{}
+	return nil
 }
 
-// clearReports removes what the run before this one has written to the same files.
-func (j *job) clearReports(waited time.Duration) {
-	const lockingTakes = 10 * time.Millisecond
-	const writingTakes = 100 * time.Millisecond // that run writes them just after it lets go
-	if waited > lockingTakes && (j.Reports.Wanted() || j.outerReports.Wanted()) {
-		time.Sleep(writingTakes)
+// Enter waits until no other run is in a section, not even one that shares the turn.
+func (j *Job) Enter(ctx context.Context, section lock.Section) (leave func(), err error) {
+	return j.enter(ctx, section, j.Project().Dir)
+}
+
+func (j *Job) enter(ctx context.Context, section lock.Section, project string) (leave func(), err error) {
+	leave, result := j.turn.Enter(ctx, section, project)
+	if leave == nil {
+		return nil, verdict.NotStarted{Result: result}
 	}
-	j.Reports.Clear()
-	j.outerReports.Clear()
+	return leave, nil
 }
 
 // publicCommand is what other users may see of the job.
-func (j *job) publicCommand() []string {
+func (j *Job) publicCommand() []string {
 	if j.Task != config.Run {
 		return []string{"boundrun", string(j.Task)}
 	}
 	return godot.PublicWords(j.Words)
 }
 
-// release gives up the turn, and only then tidies up.
-func (t *turn) release() {
-	if t.held == nil {
+// ScratchPath names a file or folder that is deleted when the turn is over.
+func (j *Job) ScratchPath(purpose string) string {
+	return j.scratchPath(j.newStem(), purpose)
+}
+
+// newStem gives a new start for the names of a log and its scratch files. No other run prunes those.
+func (j *Job) newStem() string {
+	primary := j.primary()
+	label := primary.lockedDir
+	if label == "" {
+		label = primary.path
+	}
+	stem := j.logs.NewStem(filepath.Base(label))
+	j.stems = append(j.stems, stem)
+	return stem
+}
+
+func (j *Job) scratchPath(stem, purpose string) string {
+	path := stem + "." + purpose
+	j.scratch = append(j.scratch, path)
+	return path
+}
+
+// Release gives up the turn of the last job, if it has one, and only then tidies up.
+func (r *Runner) Release() {
+	j := r.holder
+	if j == nil {
 		return
 	}
-	t.held.Release()
-	for _, path := range t.scratch {
+	r.holder = nil
+	j.turn.Release()
+	for _, path := range j.scratch {
 		_ = os.RemoveAll(path) // what stays is pruned with the logs
 	}
-	t.tidying.Wait()
-	if t.loggedBytes > logfile.SmallLog {
-		t.trimLogs()
+	j.pruning.Wait()
+	if j.loggedBytes > logfile.SmallLog {
+		j.trimLogs()
 	}
 }
 
-func (t *turn) pruneState(project string) {
-	if t.logs.Crowded() {
-		t.trimLogs()
+func (j *Job) pruneState(project string) {
+	if j.logs.Crowded() {
+		j.trimLogs()
 	}
-	t.lastingUserDirs().Prune(project)
+	j.lastingUserDirs().Prune(project)
 }
 
-func (t *turn) trimLogs() {
+func (j *Job) trimLogs() {
 	var inUse []string
-	for _, run := range lock.Runs([]string{t.stateDir}, "") {
+	for _, run := range lock.Runs([]string{j.stateDir}, "") {
 		inUse = append(inUse, run.Files...)
 	}
-	t.logs.Trim(inUse)
-}
-
-// enterSections keeps imports, checks and exports apart, also where the turn itself is shared.
-// If that fails, leave is nil and the result says why.
-func (t *turn) enterSections(ctx context.Context, p *program) (leave func(), refused supervise.Result) {
-	if !p.worksOnCache() || t.held == nil || p.project.Dir == "" {
-		return func() {}, supervise.Result{}
-	}
-	leaveCache, refused := t.held.Enter(ctx, lock.ProjectCache, p.project.Dir)
-	if leaveCache == nil || !p.engine.parsed.Export {
-		return leaveCache, refused
-	}
-	// Exports go through temporary files with fixed names, whatever the project.
-	leaveExport, refused := t.held.Enter(ctx, lock.MachineExport, p.project.Dir)
-	if leaveExport == nil {
-		leaveCache()
-		return nil, refused
-	}
-	return func() {
-		leaveExport()
-		leaveCache()
-	}, refused
+	j.logs.Trim(inUse)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
@@ -45,8 +46,16 @@ func importsOrExports(engine platform.Program) bool {
 
 // startedEngineAfterTests goes by the order of the output where the engines have not come through the shim.
 func (s *start) startedEngineAfterTests(facts *verdict.Facts) bool {
-	if started, known := s.board.StartedAfterLastExit(); known {
-		return started
+	var lastStart, lastTests time.Time
+	for _, engine := range s.engines.List() {
+		lastStart = engine.Began
+		if report, _ := engine.Report(); report.Tests != nil && engine.Ended.After(lastTests) {
+			lastTests = engine.Ended
+			lastStart = time.Time{}
+		}
+	}
+	if !lastTests.IsZero() {
+		return lastStart.After(lastTests)
 	}
 	return slices.ContainsFunc(facts.Commands, func(f verdict.Findings) bool { return f.BannerAfterTests })
 }
@@ -58,7 +67,8 @@ func (s *start) judgeUnfinished(facts *verdict.Facts) {
 	if len(unfinished) == 0 {
 		return
 	}
-	testsPassed := slices.ContainsFunc(facts.Commands, func(f verdict.Findings) bool { return f.Tests != nil && f.Tests.Passed > 0 })
+	testsPassed := slices.ContainsFunc(facts.Commands, func(f verdict.Findings) bool { return f.Tests != nil && f.Tests.Passed > 0 }) ||
+		slices.ContainsFunc(facts.Engines, func(r verdict.Report) bool { return r.Tests != nil && r.Tests.Passed > 0 })
 	mayServe := len(facts.Result.FailedWorkers) == 0 && !slices.ContainsFunc(unfinished, importsOrExports)
 	areServers := testsPassed && mayServe && !s.startedEngineAfterTests(facts)
 	if !areServers {

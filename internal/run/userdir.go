@@ -42,7 +42,7 @@ func (s *start) mayLackUserDir() bool {
 
 // chooseUserDir keeps every engine that nobody watches away from real saves.
 func (s *start) chooseUserDir() userDirKind {
-	j := s.turn.job
+	j := s.job
 	isTest := s.autoload != "" || j.Gate != nil
 	switch {
 	case s.options.IsSet("fresh-user-dir") && !s.options.FreshUserDir:
@@ -63,7 +63,7 @@ func (s *start) chooseUserDir() userDirKind {
 // hasHomeOfItsOwn reports whether the command line or its script has moved user:// already, as for two clients with their own saves.
 func (s *start) hasHomeOfItsOwn() bool {
 	current := userdir.Real()
-	if outer := s.turn.job.Shim.OuterRun.Home; outer != "" && disk.RealPath(outer) != disk.RealPath(current.Dir) {
+	if outer := s.job.Shim.OuterRun.Home; outer != "" && disk.RealPath(outer) != disk.RealPath(current.Dir) {
 		return true
 	}
 	return s.engine != nil && slices.ContainsFunc(s.engine.Prefix, func(word string) bool {
@@ -121,7 +121,7 @@ func (s *start) moveHome(kind userDirKind) error {
 	if kind == emptyUserDir {
 		return s.moveHomeTo(s.emptyHome())
 	}
-	home, isNew := s.turn.lastingUserDirs().Use(s.project.Dir, !s.mayBeAnyGame())
+	home, isNew := s.job.lastingUserDirs().Use(s.project.Dir, !s.mayBeAnyGame())
 	if isNew {
 		s.notes = append(s.notes, "real saves are hidden from runs, which share a user:// of their own; --fresh-user-dir=false or --watch gives the real one")
 	}
@@ -153,7 +153,7 @@ func (p *program) mayBeAnyGame() bool {
 	if p.engine != nil {
 		return p.engine.playsPack()
 	}
-	return p.isExportedGame || (p.project.Raw == nil && p.options.FreshUserDir)
+	return (p.kind == exportedGame) || (p.project.Raw == nil && p.options.FreshUserDir)
 }
 
 // openedProject is the zero Project for an engine that stands below a project, and so does not find it.
@@ -166,14 +166,14 @@ func (p *program) openedProject() godot.Project {
 
 // emptyHome names the throw-away home. The engines of one script share theirs.
 func (s *start) emptyHome() string {
-	if shared := s.turn.job.Shim.OuterRun.EmptyHome; shared != "" && !s.isInternal {
+	if shared := s.job.Shim.OuterRun.EmptyHome; shared != "" && !s.isInternal {
 		return shared
 	}
 	return s.scratchPath("home")
 }
 
-func (t *turn) lastingUserDirs() userdir.Store {
-	return userdir.NewStore(t.stateDir)
+func (j *Job) lastingUserDirs() userdir.Store {
+	return userdir.NewStore(j.stateDir)
 }
 
 // noteUserDir names the folder if the run has written files there, such as screenshots.

@@ -41,7 +41,7 @@ func (r *Runner) learnVersion(ctx context.Context, p *program) error {
 	}
 	e.version = version
 	if version.Major == 3 {
-		e.setArgs(e.Args, p.dir)
+		p.setArgs(e.Args)
 	}
 	return nil
 }
@@ -64,8 +64,8 @@ func (r *Runner) askVersion(ctx context.Context, words []string, p *program) god
 
 // confirmVersion asks the engine again if its banner differs from what was remembered, as when a script or a
 // Flatpak stands before an engine that was replaced. A run whose arguments were for another version proves nothing.
-func (t *turn) confirmVersion(ctx context.Context, s *start, facts *verdict.Facts) {
-	if s.engine == nil || s.judge == nil || s.asksVersionOrHelp() {
+func (j *Job) confirmVersion(ctx context.Context, s *start, facts *verdict.Facts) {
+	if s.engine == nil || s.kind == question {
 		return
 	}
 	assumed := s.engine.version
@@ -73,7 +73,7 @@ func (t *turn) confirmVersion(ctx context.Context, s *start, facts *verdict.Fact
 		return
 	}
 	s.engine.memo.Forget()
-	err := t.runner.learnVersion(ctx, s.program)
+	err := j.runner.learnVersion(ctx, s.program)
 	actual := s.engine.version
 	if err != nil || !actual.Known() {
 		return

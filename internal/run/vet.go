@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,41 +15,42 @@ import (
 )
 
 // vet learns the engine's version, and refuses a program that could only hang, mislead or do harm.
-func (r *Runner) vet(ctx context.Context, j *job, p *program) error {
-	if err := p.vetOffscreen(); err != nil {
-		return err
-	}
-	if err := p.findAutoload(); err != nil {
+func (j *Job) vet(ctx context.Context, p *program) error {
+	if err := cmp.Or(p.vetOffscreen(), p.findAutoload()); err != nil {
 		return err
 	}
 	if p.engine == nil {
 		return godot.RefuseInWSL(p.enginesByPath)
 	}
-	if err := p.engine.binary.RefuseInWSL(); err != nil {
+	if err := p.engine.binary.RefuseInWSL(); err != nil || p.kind == question {
 		return err
-	}
-	if p.asksVersionOrHelp() {
-		return nil
 	}
 	if err := j.vetFlagOrder(p); err != nil {
 		return err
 	}
+	if len(p.engine.Args) == 0 && p.lockedDir == "" && godot.IsEngine(p.engine.binary.Path) {
+		p.kind = personsEditor // the project manager becomes one
+	}
 	// Only Godot 3 heeds -q and --no-window, which make an editor a batch job.
 	mayBeBatchJob := !p.options.Watch && (slices.Contains(p.engine.Args, "-q") || slices.Contains(p.engine.Args, "--no-window"))
-	if !p.opensEditor() || mayBeBatchJob {
-		if err := r.learnVersion(ctx, p); err != nil {
+	if p.kind != personsEditor || mayBeBatchJob {
+		if err := j.runner.learnVersion(ctx, p); err != nil {
 			return err
 		}
 	}
-	if p.opensEditor() && !j.Shim.FromScript() {
-		j.opensEditor = true
+	switch {
+	case p.kind != personsEditor:
+		return cmp.Or(p.vetMainLoop(), p.vetHasProject())
+	case j.Shim.FromScript(): // the run around the script bounds it in any case
+		p.kind = editorJob
+		return nil
+	default:
 		return j.vetEditorRun(p)
 	}
-	return cmp.Or(p.vetMainLoop(), p.vetHasGame())
 }
 
 // vetFlagOrder catches a flag of boundrun's after the engine's name, where the engine would pass over it.
-func (j *job) vetFlagOrder(p *program) error {
+func (j *Job) vetFlagOrder(p *program) error {
 	if j.Shim.Name != "" { // there is no other place for an argument
 		return nil
 	}
@@ -82,14 +84,22 @@ func (p *program) vetMainLoop() error {
 		args.Script, base)
 }
 
-// vetHasGame refuses --run-for where the engine would idle in its project manager until the time limit.
-func (p *program) vetHasGame() error {
+// vetHasProject refuses work on a project that the engine will not find.
+// It would open its project manager instead, which --quit ends with 0.
+func (p *program) vetHasProject() error {
 	e := p.engine
-	if p.options.RunFor == 0 || !e.parsed.RunsGame() || e.findsProject() || e.playsPack() {
+	needsProject := p.kind == game || p.kind == importing || e.parsed.Export
+	if !needsProject || e.findsProject() || e.playsPack() {
 		return nil
 	}
-	return fmt.Errorf("there is no game to play in %s, and the engine does not look upwards for project.godot; pass it --path %s",
+	return fmt.Errorf("there is no project.godot in %s, and the engine does not look upwards for one; pass it --path %s",
 		e.parsed.Dir, cmp.Or(godot.NearestProject(e.parsed.Dir), "PROJECT"))
+}
+
+// findsProject heeds --upwards, which 4.6 has dropped.
+func (e *engine) findsProject() bool {
+	isThere := godot.IsProject(e.parsed.Dir) || disk.IsFile(filepath.Join(e.parsed.Dir, "project.binary"))
+	return isThere || (e.parsed.Upwards && !e.version.AtLeast(4, 6) && e.parsed.Project() != "")
 }
 
 // findAutoload finds the script of --autoload.
@@ -98,7 +108,7 @@ func (p *program) findAutoload() error {
 	switch {
 	case setting.Value == "":
 		return nil
-	case p.engine == nil || !p.engine.parsed.RunsGame() || p.project.Dir == "":
+	case p.kind != game || p.project.Dir == "":
 		return fmt.Errorf("%v needs a command that runs a project's game, without -s, as in `godot --headless`", setting)
 	}
 	if class := cmp.Or(p.engine.parsed.MainLoop, p.project.MainLoop()); class != "" && class != "SceneTree" {

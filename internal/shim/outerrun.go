@@ -17,15 +17,15 @@ const (
 )
 
 // passedOn lists the options that hold for each engine of a script. All others are the outer run's business.
-var passedOn = []string{"engine", "wait", "shared", "watch", "fresh-user-dir", "ignore"}
+var passedOn = []string{"engine", "wait", "shared", "watch", "fresh-user-dir", "ignore", "forbid", "fail-on", "run-for"}
 
 // OuterRun is what a run tells the engines that its script starts.
 type OuterRun struct {
 	Settings  config.Settings `json:"settings"`
 	EmptyHome string          `json:"empty_home"` // the throw-away home that they share, if they get one
 	// Home is the data folder that the script was started with.
-	Home  string `json:"home"`
-	Board Board  `json:"board"`
+	Home    string `json:"home"`
+	Engines Folder `json:"engines"`
 	// Shim is the godot that the script was given, and Engine what GODOT_BIN held before.
 	Shim   string `json:"shim"`
 	Engine string `json:"engine"`
@@ -80,7 +80,7 @@ func (r OuterRun) WithoutShim(word string) string {
 
 // EngineSettings gives the settings for one engine of the script, from those that it would have by itself.
 func (r OuterRun) EngineSettings(own config.Settings) config.Settings {
-	settings := slices.Concat(r.Settings, own.Only(passedOn...))
+	settings := slices.Concat(r.Settings, own.Only(passedOn...).Without("run-for")) // only the run itself knows whether that applies
 	for _, limit := range []string{"timeout", "max-memory", "min-free", "min-free-start"} {
 		settings = append(settings, config.Setting{Name: limit, Value: "0", Origin: config.FromFlag})
 	}

@@ -11,6 +11,7 @@ import (
 
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
+	"boundrun/internal/verdict"
 )
 
 // viaVariable lists the shims that a call has come through, so that none starts another that started it.
@@ -26,6 +27,7 @@ type Call struct {
 	OuterRun OuterRun // what the run around it has passed on
 
 	isUsersShim bool
+	entry       Engine // in the outer run's folder, once it has begun
 }
 
 // Enter reads how this boundrun was called, and sets up the environment for the programs below it.
@@ -66,7 +68,27 @@ func (c Call) Engine() string {
 	return godot.BareWord
 }
 
-// FromScript reports whether this is an engine that a run's script has started. That run limits and judges it.
+// FromScript reports whether this is an engine that a run's script has started. That run limits it, and takes in its report.
 func (c Call) FromScript() bool {
 	return c.Name != "" && c.OuterRun.Shim != "" && !c.isUsersShim
+}
+
+// Begin tells the run around the script that this engine is at work. If it cannot, neither can Post.
+func (c *Call) Begin() {
+	if entry, err := c.OuterRun.Engines.add(); err == nil {
+		c.entry = entry
+	}
+}
+
+// Log is where the run around the script looks for this engine's output. It is empty before Begin.
+func (c Call) Log() string {
+	if c.entry == (Engine{}) {
+		return ""
+	}
+	return c.entry.Log()
+}
+
+// Post hands the report to the run around the script, and reports whether that could be done.
+func (c Call) Post(report verdict.Report) bool {
+	return c.entry != (Engine{}) && c.entry.post(report) == nil
 }

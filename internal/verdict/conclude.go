@@ -14,6 +14,7 @@ import (
 // Conclude gives the report on the facts: it gathers what they show, and has decide set the status.
 func Conclude(facts Facts) Report {
 	report := describe(facts)
+	report.addEngines(facts.Engines)
 	required := slices.Concat(concludeEach(facts.Required), facts.Parts)
 	for _, step := range required {
 		report.addErrorsOf(step)
@@ -31,13 +32,28 @@ func Conclude(facts Facts) Report {
 		report.Log = decisive.Log
 		report.EngineExitCode = decisive.EngineExitCode
 	}
-	if facts.StoreErr != nil && report.Reason != facts.StoreErr.Error() {
-		report.Notes = appendNew(report.Notes, facts.StoreErr.Error())
-	}
 	if !report.needsLastLines() {
 		report.LastLines = nil
 	}
 	return report
+}
+
+// Amend takes in what happened after a report was concluded: a signal, or a fault in delivering the output or the
+// report. Either may be nil.
+func Amend(report Report, interrupt, fault error) (amended Report, changed bool) {
+	ruling := ruling{status: report.Status, exitCode: report.ExitCode, reason: report.Reason}
+	switch {
+	case interrupt != nil && report.Status != Interrupted:
+		ruling = interrupted(interrupt)
+	case fault == nil:
+		return report, false
+	case report.Status == Passed:
+		ruling = broken(fault)
+	default:
+		report.Notes = appendNew(report.Notes, fault.Error())
+	}
+	report.Status, report.ExitCode, report.Reason = ruling.status, ruling.exitCode, ruling.reason
+	return report, true
 }
 
 func concludeEach(steps []Facts) []Report {

@@ -26,9 +26,10 @@ func decide(facts Facts, gathered Report, required []Report) ruling {
 	findings := combine(facts.Commands)
 	failedGate := firstFailure(facts.Gates)
 	failedStep := firstFailure(required)
+	failedEngine := slices.IndexFunc(facts.Engines, Report.isFailedEngine)
 	wasStopped := facts.Result.Ending != supervise.NotRun && !facts.Result.Ending.Completed()
 	hasErrors := len(gathered.Errors) > 0 || gathered.UnlistedErrors > 0
-	unproven := cmp.Or(findings.OutputErr, facts.OutputErr, facts.ProofErr, facts.StoreErr)
+	unproven := cmp.Or(findings.OutputErr, facts.OutputErr, facts.ProofErr)
 
 	switch {
 	case facts.Interrupt != nil:
@@ -39,6 +40,8 @@ func decide(facts Facts, gathered Report, required []Report) ruling {
 		return ruling{status: Skipped, reason: facts.SkipReason}
 	case wasStopped:
 		return stopped(facts.Result)
+	case failedEngine >= 0:
+		return likeEngine(facts.Engines[failedEngine])
 	case findings.Crash != "":
 		return ruling{status: Crashed, exitCode: ExitFailed, reason: findings.Crash}
 	case findings.Failure != "":
@@ -87,6 +90,14 @@ func firstFailure(reports []Report) *Report {
 		return nil
 	}
 	return &reports[i]
+}
+
+// likeEngine ends a script as its engine has ended. But the script has begun, so it cannot just be tried later.
+func likeEngine(engine Report) ruling {
+	if engine.ExitCode == ExitTryLater || engine.Status == Broken {
+		return failed("an engine of the command: " + engine.Reason)
+	}
+	return ruling{status: engine.Status, exitCode: engine.Code(), reason: engine.Reason}
 }
 
 func failed(reason string) ruling {

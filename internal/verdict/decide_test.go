@@ -55,7 +55,6 @@ func TestStatus(t *testing.T) {
 		"a warning":              {cleanBut(func(f *Facts) { f.CheckWarnings = []Error{{Count: 1}} }), Passed, 0},
 		"lost output":            {cleanBut(func(f *Facts) { f.OutputErr = trouble }), Broken, 125},
 		"no proof":               {cleanBut(func(f *Facts) { f.ProofErr = trouble }), Broken, 125},
-		"an unwritten report":    {cleanBut(func(f *Facts) { f.StoreErr = trouble }), Broken, 125},
 		"a late signal":          {cleanBut(func(f *Facts) { f.Interrupt = platform.Interrupt{Signal: syscall.SIGTERM} }), Interrupted, 143},
 		"a required step failed": {cleanBut(func(f *Facts) { f.Required = []Facts{timedOut} }), Timeout, 124},
 		"a required step unrun":  {cleanBut(func(f *Facts) { f.Required = []Facts{{}} }), Broken, 125},

@@ -2,6 +2,8 @@
 package verdict
 
 import (
+	"errors"
+
 	"boundrun/supervise"
 )
 
@@ -44,13 +46,13 @@ type Facts struct {
 	Parts []Report
 	// Gates holds the reports that a verification sums up.
 	Gates []Report
+	// Engines holds the reports of the engines that a script has started through its shim.
+	Engines []Report
 
-	// OutputErr is why some of the output was not judged, or did not reach the caller.
+	// OutputErr is why some of the output was not judged.
 	OutputErr error
 	// ProofErr is why it cannot be known whether the run did its work.
 	ProofErr error
-	// StoreErr is why the report could not be written.
-	StoreErr error
 }
 
 // Findings is what the output and the exit of one command showed.
@@ -90,4 +92,21 @@ func (f *Facts) AddError(message, hint string) {
 // AddNotes adds notes for the summary and the report, each once.
 func (f *Facts) AddNotes(notes ...string) {
 	f.Evidence.Notes = appendNew(f.Evidence.Notes, notes...)
+}
+
+// NotStarted is a run that was kept from starting, as by another run. The result says how.
+type NotStarted struct {
+	Result supervise.Result
+}
+
+func (e NotStarted) Error() string {
+	return stopped(e.Result).reason
+}
+
+// Refused gives the facts of a run that could not be carried out.
+func Refused(err error) Facts {
+	if notStarted, ok := errors.AsType[NotStarted](err); ok {
+		return Facts{Result: notStarted.Result}
+	}
+	return Facts{Refusal: err}
 }

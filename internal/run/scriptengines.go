@@ -1,0 +1,64 @@
+package run
+
+import (
+	"os"
+	"time"
+
+	"boundrun/internal/judge"
+	"boundrun/internal/shim"
+	"boundrun/internal/verdict"
+	"boundrun/logfile"
+	"boundrun/supervise"
+)
+
+// readEngineReports gives the reports of the engines that a script has started through its shim.
+// Their lines meet the run's expectations too, wherever the script has sent them.
+func (s *start) readEngineReports(result supervise.Result) []verdict.Report {
+	var reports []verdict.Report
+	for _, engine := range s.engines.List() {
+		report, err := engine.Report()
+		wasAskedForStack := result.StackRequested && report.Status == verdict.Crashed
+		wasCutOff := err != nil || wasAskedForStack
+		if wasCutOff || len(s.options.Rules.Expect) > 0 {
+			log, _ := os.ReadFile(engine.Log()) // one that never started has none
+			s.judge.ReadForExpectations(log)
+			if wasCutOff {
+				report = s.judgeLog(log, result)
+			}
+		}
+		reports = append(reports, report)
+	}
+	return reports
+}
+
+// judgeLog finds the errors of an engine that was ended before it could report, or else where it hung.
+func (s *start) judgeLog(log []byte, result supervise.Result) verdict.Report {
+	reader := judge.New(judge.Subject{Project: s.project, NewUserDir: true}, judge.Rules{Ignore: s.options.Rules.Ignore})
+	reader.Advise(supervise.Activity{StackRequested: result.StackRequested})
+	reader.Lines(logfile.Stdout, log)
+	found := reader.Findings(supervise.CommandResult{}, supervise.Result{Ending: supervise.Interrupted})
+	return verdict.Report{Errors: found.Errors, StuckAt: found.StuckAt}
+}
+
+// A script that has started no engine for this long is not between two of them.
+const betweenEngines = time.Second
+
+// scriptClock ends a script after --run-for, but not while one of its engines is at work, which keeps its own time.
+type scriptClock struct {
+	supervise.Observer
+	engines   shim.Folder
+	runFor    time.Duration
+	busyUntil time.Duration
+}
+
+// Advise adds to the judge's advice that the time is up.
+func (c *scriptClock) Advise(activity supervise.Activity) supervise.Advice {
+	advice := c.Observer.Advise(activity)
+	if c.engines.AnyAtWork() {
+		c.busyUntil = activity.Elapsed + betweenEngines
+	}
+	left := max(c.runFor, c.busyUntil) - activity.Elapsed
+	advice.Stop = advice.Stop || (left <= 0 && !advice.Finishing)
+	advice.PollFast = advice.PollFast || left < betweenEngines
+	return advice
+}

@@ -1,0 +1,104 @@
+package verdict
+
+import (
+	"cmp"
+	"slices"
+)
+
+// maxErrors bounds what a script's many engines add to its report.
+const maxErrors = 500
+
+// addEngines takes in the reports of the engines that a script has started. The run has judged the script's output
+// too, and so has seen again what the script let through. Of those lines, each engine's own judgement holds.
+func (r *Report) addEngines(engines []Report) {
+	if len(engines) == 0 {
+		return
+	}
+	var all Report
+	for _, engine := range engines {
+		all.Errors = addCounts(all.Errors, engine.Errors)
+		all.IgnoredMessages = addCounts(all.IgnoredMessages, engine.IgnoredMessages)
+		all.UnlistedErrors += engine.UnlistedErrors
+		all.Ignored += engine.Ignored
+		all.Warnings += engine.Warnings
+		all.Tests = addTests(all.Tests, engine.Tests)
+		r.addEvidenceOf(engine)
+	}
+	if more := len(all.Errors) - maxErrors; more > 0 {
+		all.Errors = all.Errors[:maxErrors]
+		all.UnlistedErrors += more
+	}
+	judged := slices.Concat(all.Errors, all.IgnoredMessages)
+	r.Errors = causesFirst(addCounts(all.Errors, withoutCounts(r.Errors, judged)))
+	r.IgnoredMessages = addCounts(all.IgnoredMessages, withoutCounts(r.IgnoredMessages, judged))
+	r.UnlistedErrors = max(r.UnlistedErrors, all.UnlistedErrors)
+	r.Ignored = max(r.Ignored, all.Ignored)
+	r.Warnings = max(r.Warnings, all.Warnings)
+	if all.Tests.total() > r.Tests.total() {
+		r.Tests = all.Tests
+	}
+}
+
+func (r *Report) addEvidenceOf(engine Report) {
+	const maxNotes = 10
+	if len(r.Notes) < maxNotes {
+		r.Notes = appendNew(r.Notes, engine.Notes...)
+	}
+	if engine.isFailedEngine() && len(r.Hints) < maxNotes {
+		r.Hints = appendNew(r.Hints, engine.Hints...)
+	}
+	if len(engine.StuckAt) > 0 {
+		r.StuckAt = engine.StuckAt
+	}
+	r.EngineVersion = cmp.Or(r.EngineVersion, engine.EngineVersion)
+	r.Produced = slices.Concat(r.Produced, engine.Produced)
+	r.Scripts = mergeScripts(r.Scripts, engine.Scripts)
+}
+
+// isFailedEngine spares one that its script has ended, as it does a server. Only its errors count.
+func (r Report) isFailedEngine() bool {
+	return r.Status != "" && r.Status != Passed && r.Status != Interrupted
+}
+
+// addCounts adds errors to a list, or to their twins there.
+func addCounts(list, more []Error) []Error {
+	for _, e := range more {
+		if i := slices.IndexFunc(list, e.Same); i >= 0 {
+			list[i].Count += e.Count
+		} else {
+			list = append(list, e)
+		}
+	}
+	return list
+}
+
+// withoutCounts leaves each error only as often as it came beyond those that are known, excused or not.
+func withoutCounts(list, known []Error) []Error {
+	var rest []Error
+	for _, e := range list {
+		for _, other := range known {
+			other.Why = e.Why
+			if e.Same(other) {
+				e.Count -= other.Count
+			}
+		}
+		if e.Count > 0 {
+			rest = append(rest, e)
+		}
+	}
+	return rest
+}
+
+func addTests(sum, more *Tests) *Tests {
+	if sum == nil || more == nil {
+		return cmp.Or(sum, more)
+	}
+	return &Tests{sum.Framework, sum.Passed + more.Passed, sum.Failed + more.Failed, sum.Skipped + more.Skipped}
+}
+
+func (t *Tests) total() int {
+	if t == nil {
+		return -1
+	}
+	return t.Passed + t.Failed + t.Skipped
+}
