@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"syscall"
 
 	"boundrun/internal/config"
 	"boundrun/internal/godot"
@@ -59,12 +58,6 @@ func tellOuterRun(argv0 string, failure error) {
 // endAsEngine gives a run's script the engine's own exit code, and the run around it the report.
 // boundrun speaks only if the engine never ran, or a failure cannot be passed on.
 func (a *app) endAsEngine(ctx context.Context, request run.Request, report verdict.Report) int {
-	if code := report.EngineExitCode; code != nil && report.Status == verdict.Crashed {
-		// Whoever ends the script's engines by their name, or the whole run, may reach the engine before its shim.
-		if signal := syscall.Signal(*code - verdict.ExitSignal); signal == syscall.SIGTERM || signal == syscall.SIGINT || signal == syscall.SIGHUP {
-			report, _ = verdict.Amend(report, platform.Interrupt{Signal: signal}, nil)
-		}
-	}
 	isPosted := a.shim.Post(report)
 	report = a.runner.Finish(ctx, request, report)
 	hasFailed := report.Status != verdict.Passed && report.Status != verdict.Interrupted

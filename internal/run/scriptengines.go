@@ -2,12 +2,14 @@ package run
 
 import (
 	"os"
+	"syscall"
 	"time"
 
 	"boundrun/internal/judge"
 	"boundrun/internal/shim"
 	"boundrun/internal/verdict"
 	"boundrun/logfile"
+	"boundrun/platform"
 	"boundrun/supervise"
 )
 
@@ -38,6 +40,23 @@ func (s *start) judgeLog(log []byte, result supervise.Result) verdict.Report {
 	reader.Lines(logfile.Stdout, log)
 	found := reader.Findings(supervise.CommandResult{}, supervise.Result{Ending: supervise.Interrupted})
 	return verdict.Report{Errors: found.Errors, StuckAt: found.StuckAt}
+}
+
+// interruptedIfTold takes a request to end, which has reached a script's engine before its shim, for one to the shim.
+// That is how it comes from a script that kills its engines by their name, and at the end of the whole run.
+func interruptedIfTold(result supervise.Result) supervise.Result {
+	for i, command := range result.Commands {
+		if command.Exit == nil || command.Exit.Crash == "" {
+			continue
+		}
+		switch signal := syscall.Signal(command.Exit.Code - verdict.ExitSignal); signal {
+		case syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP:
+			result.Commands[i].Exit = nil
+			result.Ending = supervise.Interrupted
+			result.Err = platform.Interrupt{Signal: signal}
+		}
+	}
+	return result
 }
 
 // A script that has started no engine for this long is not between two of them.

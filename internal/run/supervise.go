@@ -53,6 +53,9 @@ func (t *tree) supervise(ctx context.Context) verdict.Facts {
 	for _, command := range result.Commands {
 		j.loggedBytes += command.Output.SavedBytes
 	}
+	if j.Shim.FromScript() {
+		result = interruptedIfTold(result)
+	}
 	return t.facts(result)
 }
 
