@@ -38,11 +38,24 @@ func TestMain(m *testing.M) {
 	for _, name := range []string{"HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME", "APPDATA", "LOCALAPPDATA"} {
 		_ = os.Setenv(name, home)
 	}
-	self, _ := os.Executable()
-	_ = os.Setenv("GODOT_BIN", self)
+	_ = os.Setenv("GODOT_BIN", copyOfSelf(home))
 	_ = os.Setenv(engineVariable, "1")
 	m.Run()
 	_ = os.RemoveAll(home)
+}
+
+// copyOfSelf is one byte longer, since the search takes the running program and its copies for shims.
+func copyOfSelf(dir string) string {
+	self, _ := os.Executable()
+	program, err := os.ReadFile(self)
+	if err != nil {
+		panic(err)
+	}
+	path := filepath.Join(dir, "engine.exe")
+	if err := os.WriteFile(path, append(program, 0), 0o700); err != nil {
+		panic(err)
+	}
+	return path
 }
 
 // actAsEngine makes the test binary a Godot 4.6 that logs an error if it is given the word boom.
