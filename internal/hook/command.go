@@ -1,118 +1,120 @@
 package hook
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
+	"boundrun/internal/phrase"
+	"boundrun/limits"
 )
 
-// No real command has more prefixes and launchers, and each costs a pass over its words.
-const maxLaunchers = 16
+// No real command has more launchers, and each costs a pass over its words.
+const maxLaunchers = 8
 
-// command finds the bare engines that one command starts. stdin is its input, if the line holds that.
-func (f *finder) command(words []word, stdin string) []bareEngine {
-	var prefixes []word // all those passed so far, such as `timeout 5`
-	for range maxLaunchers {
-		if len(words) == 0 || f.functions[words[0].text] {
-			return nil
-		}
-		name := disk.ProgramName(words[0].text)
-		args := words[1:]
-		switch {
-		case changesDirectory(name):
-			f.dir = ""
-			return nil
-		case isPosixShell(name):
-			return f.innerScript(scriptOfShell(args, stdin), posix)
-		case name == "find":
-			return f.findActions(args)
-		}
-
-		if rest, language, ok := evaluated(name, args); ok {
-			if len(rest) == 1 && !isEngineAlone(rest[0].text) {
-				return f.innerScript(rest[0].text, language)
-			}
-			words = rest
-			continue
-		}
-		if rest, ok := launched(name, args); ok {
-			words = rest
-			continue
-		}
-
-		// boundrun sees through prefixes such as xvfb-run, and so goes before them and ends them too.
-		command, ok := godot.SplitCommand(texts(words), func(program string) bool {
-			return godot.IsEngine(program) || runsCommands(program)
-		})
-		if !ok {
-			return nil
-		}
-		prefixes = append(prefixes, words[:len(command.Prefix)]...)
-		if godot.IsEngine(command.Engine) {
-			return f.engine(words, command, prefixes)
-		}
-		words = words[len(command.Prefix):]
-	}
-	return nil
+// bareEngine is a command that starts the engine without boundrun.
+type bareEngine struct {
+	edits []edit   // put it under boundrun; none if the agent has to write another line
+	flags []string // that those give to boundrun
 }
 
-// engine gives the edits that put boundrun before the words of an engine's command. To ask for the
-// engine's version or help needs none.
-func (f *finder) engine(words []word, command godot.Command, prefixes []word) []bareEngine {
-	if godot.ParseArgs(command.Args, "", 4).VersionOrHelp {
+// bareEngine looks behind the command's launchers, and its prefixes such as xvfb-run.
+func (c command) bareEngine(line string) (engine bareEngine, found bool) {
+	words := c.words
+	var prefixes []word // all those passed so far
+	for range maxLaunchers {
+		if len(words) == 0 {
+			break
+		}
+		if rest, isLauncher := launched(words); isLauncher {
+			words = rest
+			continue
+		}
+		program, known := godot.SplitCommand(texts(words), godot.IsEngine)
+		if known {
+			// boundrun goes before the prefixes, and so ends them too.
+			prefixes = append(prefixes, words[:len(program.Prefix)]...)
+			return c.corrected(line, words[0].start, prefixes, program.Args), !onlyAsks(program.Args)
+		}
+		program, _ = godot.BehindWrappers(texts(words))
+		if len(program.Prefix) == 0 {
+			return bareEngine{}, startsEngineIndirectly(words)
+		}
+		prefixes = append(prefixes, words[:len(program.Prefix)]...)
+		words = words[len(program.Prefix):]
+	}
+	return bareEngine{}, false
+}
+
+// onlyAsks reports whether the engine is asked for its version or help, which needs no boundrun.
+func onlyAsks(args []string) bool {
+	return godot.ParseArgs(args, "", 4).VersionOrHelp
+}
+
+// corrected puts boundrun at the given place, before an engine that has these prefixes and arguments.
+func (c command) corrected(line string, at int, prefixes []word, args []string) bareEngine {
+	// Godot 3's -q quits, and is the only way in which it differs here.
+	if godot.ParseArgs(args, "", 4).Interactive() && !slices.Contains(args, "-q") {
+		return bareEngine{[]edit{insertion(at, "boundrun --watch ")}, []string{"--watch"}}
+	}
+	if c.ending.staysPipe {
+		return bareEngine{}
+	}
+	engine := bareEngine{edits: slices.Clone(c.ending.edits)}
+	if c.ending.isViewed {
+		engine.flags = append(engine.flags, "--quiet")
+	}
+	// Under boundrun, timeout(1) would kill a healthy game, and would not lift the limit of anything else.
+	if timeout := findTimeout(prefixes); timeout != nil {
+		duration := timeout[len(timeout)-1]
+		flag := "--timeout"
+		if playsUntilStopped(args) && strings.Trim(duration.text, "0s") != "" {
+			flag = "--run-for"
+		}
+		engine.flags = append(engine.flags, flag, duration.of(line))
+		for _, w := range timeout {
+			engine.edits = append(engine.edits, deletionWithSpaceAfter(line, w.span))
+		}
+	}
+	engine.edits = append(engine.edits, insertion(at, strings.Join(append([]string{"boundrun"}, engine.flags...), " ")+" "))
+	return engine
+}
+
+// findTimeout gives the words from `timeout` to its duration, if boundrun can read that or a variable holds it.
+func findTimeout(prefixes []word) []word {
+	at := slices.IndexFunc(prefixes, func(w word) bool { return strings.TrimPrefix(disk.ProgramName(w.text), "g") == "timeout" })
+	if at < 0 {
 		return nil
 	}
-	start := words[0].start
-	if f.opensEditor(command) {
-		return []bareEngine{{edits: []edit{insertion(start, "boundrun --watch ")}, opensEditor: true}}
+	operands := afterOptions(prefixes[at+1:], "-k", "--kill-after", "-s", "--signal")
+	if len(operands) == 0 {
+		return nil
 	}
-	if timeout, found := f.findTimeout(prefixes); found && playsUntilStopped(command.Args) {
-		return []bareEngine{f.replaceTimeout(timeout, words)}
+	if _, err := limits.ParseDuration(operands[0].text); err != nil {
+		return nil
 	}
-	return []bareEngine{{edits: []edit{insertion(start, "boundrun ")}}}
+	return prefixes[at : len(prefixes)-len(operands)+1]
 }
 
-// opensEditor holds only where an editor is certain, since --watch lifts the time limit.
-func (f *finder) opensEditor(command godot.Command) bool {
-	if len(command.Args) > 0 {
-		return godot.ParseArgs(command.Args, "", 4).Interactive() && !quitsOnGodot3(command.Args)
-	}
-	// With no arguments and no project, it is the project manager.
-	dirIsKnown := filepath.IsAbs(f.dir) && disk.IsDir(f.dir)
-	return dirIsKnown && godot.NearestProject(command.Dir(f.dir)) == ""
-}
-
-func quitsOnGodot3(args []string) bool {
-	return slices.Contains(args, "-q")
-}
-
-// findActions looks into the commands that find(1) is told to run.
-func (f *finder) findActions(args []word) (engines []bareEngine) {
-	var action []word
-	inAction := false
-	for _, arg := range args {
-		switch {
-		case arg.text == "-exec" || arg.text == "-execdir":
-			action = nil
-			inAction = true
-		case inAction && (arg.text == ";" || arg.text == "+"):
-			engines = append(engines, f.command(action, "")...)
-			inAction = false
-		case inAction:
-			action = append(action, arg)
+// playsUntilStopped reports whether the arguments are certain to start a game. What is meant to end by
+// itself must not get --run-for, under which a hang would pass.
+func playsUntilStopped(args []string) bool {
+	// A word that is not known may be an option that quits, unless it is the value of another.
+	assumed := slices.Clone(args)
+	for i, arg := range assumed {
+		if arg == unknownText {
+			assumed[i] = "--quit"
 		}
 	}
-	return engines
+	// The engine may get its last argument from xargs.
+	parsed := godot.ParseArgs(append(assumed, unknownText), "", 4)
+	quits := parsed.Quits || parsed.CheckOnly || slices.Contains(args, "-q")
+	return !quits && !parsed.UsesEditor() && parsed.Script == "" && !runsTests(parsed.Scene, args)
 }
 
-// isEngineAlone reports whether a script is no more than the engine's name or path.
-func isEngineAlone(script string) bool {
-	return godot.IsEngine(script) && !strings.ContainsAny(script, " \t\n;&|(")
-}
-
-func changesDirectory(name string) bool {
-	return slices.Contains([]string{"cd", "pushd", "set-location", "push-location", "sl"}, name)
+// runsTests knows the folders of test frameworks and of tests, and GoDotTest's option.
+func runsTests(scene string, args []string) bool {
+	isTestScene := phrase.HasAnyPrefix(godot.ResourcePath(scene, ""), "res://addons/", "res://test/", "res://tests/")
+	return isTestScene || slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--run-tests") })
 }

@@ -11,7 +11,7 @@ import (
 func FuzzCorrection(f *testing.F) {
 	for _, line := range []string{
 		`cd game && A=1 timeout -k 1 60 "${GODOT:-godot}" a.tscn || true; godot -e | tail`,
-		`G=$(which godot); a=($G -s x); sudo -u me "${a[@]}"`,
+		`for s in a b; do sudo -u me godot $s; done |& tee log | tail -3 || true; x=$(godot | wc)`,
 		"bash -c \"echo \\\"a\\\"; sh -c 'ls'\" `timeout $T godot` <<EOF\n$(godot)\nEOF",
 		"sh <<-'E'\n\tfind . -exec godot {} \\;\n\tE",
 		`$g = (gcm godot).Source; if ($g) { & $g "a$(godot)" 2>&1 } # c`,
@@ -20,8 +20,8 @@ func FuzzCorrection(f *testing.F) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		for _, language := range []shell{posix, powerShell} {
-			engines, _ := findBareEngines(line, "", []shell{language})
+		for _, language := range []shell{bash, powerShell} {
+			engines, _ := findBareEngines(line, language)
 			_, corrected, found := strings.Cut(reason(line, engines, language == powerShell), "Run this instead:\n")
 			if len(engines) == 0 || !found {
 				continue
@@ -30,7 +30,7 @@ func FuzzCorrection(f *testing.F) {
 				t.Errorf("%q became %q", line, corrected)
 			}
 			_, err := syntax.NewParser().Parse(strings.NewReader(corrected), "")
-			if language == posix && err != nil {
+			if language == bash && err != nil {
 				t.Errorf("%q became %q: %v", line, corrected, err)
 			}
 		}

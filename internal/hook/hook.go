@@ -23,7 +23,7 @@ func Answer(input io.Reader) []byte {
 		return nil
 	}
 	line := strings.ReplaceAll(c.line(), "\r\n", "\n")
-	engines, language := findBareEngines(line, c.Dir, c.shells())
+	engines, language := findBareEngines(line, c.shells()...)
 	if len(engines) > 0 {
 		// Cursor reads the code itself, from a shell that it goes on using.
 		losesExitCode := language == powerShell && !c.fromCursor()
@@ -112,14 +112,12 @@ func (c call) shells() []shell {
 	onWindows := runtime.GOOS == "windows" || strings.Index(c.Dir, `:\`) == 1
 	hidesItsShell := c.fromCodex() || c.fromCursor() || c.fromGemini()
 	switch {
-	case strings.EqualFold(c.Tool, "PowerShell"):
+	case strings.EqualFold(c.Tool, "PowerShell") || strings.HasPrefix(c.line(), "& "):
 		return []shell{powerShell}
 	case onWindows && hidesItsShell:
-		return []shell{powerShell, posix}
-	case looksLikePowerShell(c.line()):
-		return []shell{posix, powerShell}
+		return []shell{powerShell, bash}
 	default:
-		return []shell{posix}
+		return []shell{bash}
 	}
 }
 

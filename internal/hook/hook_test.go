@@ -110,8 +110,8 @@ func TestCallThatMakesNoSenseGetsNoAnswer(t *testing.T) {
 }
 
 func TestLineThatRepeatsItselfCostsLittle(t *testing.T) {
-	lines := []string{"a=xx; " + strings.Repeat("a=$a$a; ", 200)}
-	for _, piece := range []string{"(", "$(", "${a:-", "sudo ", "a|", `"$a"`, "find -exec "} {
+	var lines []string
+	for _, piece := range []string{"(", "$(", "${a:-", "sudo ", "a|", `"$a"`, "find -exec ", "cmd /c ", "$GODOT_X ", "a&&", "<# ", "@'\n'"} {
 		lines = append(lines, strings.Repeat(piece, 120_000/len(piece))+"x")
 	}
 	for _, tool := range []string{"Bash", "PowerShell"} {

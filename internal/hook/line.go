@@ -1,12 +1,15 @@
 package hook
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"boundrun/internal/godot"
+)
 
 const (
 	// Linux passes no longer argument to a shell.
 	maxLine = 128 << 10
-	// maxNesting counts shells within shells, and commands within commands.
-	maxNesting = 8
 	// unknownText stands for text that only running the line would tell. Any number that nobody types
 	// would do. It must be digits, so that Godot_v${VERSION}-stable is still an engine's name.
 	unknownText = "907183"
@@ -16,75 +19,27 @@ const (
 type shell int
 
 const (
-	posix shell = iota
+	bash shell = iota
 	powerShell
 )
 
-// bareEngine is a command that starts the engine without boundrun.
-type bareEngine struct {
-	edits       []edit // that put it under boundrun; none if the engine is not a plain word of the line
-	opensEditor bool
-	getsRunFor  bool
+// command is one program of a line, with its arguments.
+type command struct {
+	words  []word
+	ending ending
 }
 
-// findBareEngines reads the line as each of the shells would, and goes by the first that finds the most.
-// A shell finds none in a line that it cannot parse.
-func findBareEngines(line, dir string, shells []shell) (engines []bareEngine, language shell) {
-	if len(line) > maxLine || strings.Contains(line, "\x00") {
-		return nil, posix
-	}
-	for _, candidate := range shells {
-		f := newFinder(line, dir)
-		found := f.script(line, candidate)
-		if len(found) > len(engines) {
-			engines = found
-			language = candidate
-		}
-	}
-	return engines, language
+// ending is what a command needs for its exit code to reach the agent.
+type ending struct {
+	edits     []edit // take out what would hide the code, such as `|| true`
+	isViewed  bool   // those take out a pipe that only shortened the output
+	staysPipe bool   // the line needs a pipe that hides the code
 }
 
-// finder follows a line from command to command, without running any.
-type finder struct {
-	line      string
-	dir       string // empty once the line has left it
-	variables map[string][]string
-	functions map[string]bool // that the line defines
-	nesting   int
-	// budget is the bytes that variables and inner scripts may still come to; a=$a$a doubles them.
-	budget int
-}
-
-func newFinder(line, dir string) *finder {
-	return &finder{
-		line:      line,
-		dir:       dir,
-		variables: map[string][]string{},
-		functions: map[string]bool{},
-		budget:    4 * maxLine,
-	}
-}
-
-func (f *finder) script(text string, language shell) []bareEngine {
-	if language == powerShell {
-		return f.powerShellScript(text)
-	}
-	return f.posixScript(text)
-}
-
-// innerScript looks into a script that is one word of a command, as in sh -c '...'.
-func (f *finder) innerScript(text string, language shell) []bareEngine {
-	f.budget -= len(text)
-	if f.nesting >= maxNesting || f.budget < 0 {
-		return nil
-	}
-	outer := f.line
-	f.line = text
-	f.nesting++
-	engines := f.script(text, language)
-	f.nesting--
-	f.line = outer
-	return make([]bareEngine, len(engines)) // without their edits
+// word is an argument as the program would get it, and the part of the line that it comes from.
+type word struct {
+	text string
+	span
 }
 
 // span is a part of the line, by byte offsets.
@@ -92,10 +47,43 @@ type span struct {
 	start, end int
 }
 
-// word is an argument as the program would get it, and the part of the line that it comes from.
-type word struct {
-	text string
-	span
+// findBareEngines reads the line as the first of the shells that can parse it.
+func findBareEngines(line string, shells ...shell) (engines []bareEngine, language shell) {
+	if len(line) > maxLine {
+		return nil, bash
+	}
+	for _, language := range shells {
+		commands, parses := language.commands(line)
+		if !parses {
+			continue
+		}
+		for _, c := range commands {
+			if engine, found := c.bareEngine(line); found {
+				engines = append(engines, engine)
+			}
+		}
+		return engines, language
+	}
+	return nil, bash
+}
+
+func (s shell) commands(line string) (commands []command, parses bool) {
+	if s == powerShell {
+		return powerShellCommands(line)
+	}
+	return bashCommands(line)
+}
+
+// variableText goes by a variable's name alone: the engine for those that name one, and otherwise unknownText.
+func variableText(name string) string {
+	name = strings.ToUpper(name)
+	rest, isGodots := strings.CutPrefix(name, "GODOT")
+	endings := []string{"", "BIN", "BINARY", "EXE", "EXECUTABLE", "PATH", "CMD"}
+	isUsual := isGodots && slices.Contains(endings, strings.TrimLeft(rest, "34_")) // such as GODOT4_PATH
+	if isUsual || name == "BOUNDRUN_ENGINE" || slices.Contains(godot.Variables(), name) {
+		return godot.BareWord
+	}
+	return unknownText
 }
 
 func texts(words []word) []string {
@@ -106,18 +94,6 @@ func texts(words []word) []string {
 	return list
 }
 
-// deletionWithSpaceAfter takes out a word that others follow.
-func (f *finder) deletionWithSpaceAfter(s span) edit {
-	s.end = len(f.line) - len(strings.TrimLeft(f.line[s.end:], " \t"))
-	return edit{span: s}
-}
-
-// deletionWithSpaceBefore takes out what ends a command.
-func (f *finder) deletionWithSpaceBefore(s span) edit {
-	before := strings.TrimRight(f.line[:s.start], " \t")
-	endsInEscape := strings.HasSuffix(before, `\`) || strings.HasSuffix(before, "`")
-	if !endsInEscape {
-		s.start = len(before)
-	}
-	return edit{span: s}
+func (s span) of(line string) string {
+	return line[s.start:s.end]
 }

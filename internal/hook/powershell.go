@@ -1,17 +1,84 @@
 package hook
 
+// No Go library parses PowerShell. This knows its quotes, comments and separators, which is enough to tell
+// where a command begins.
+
 import (
-	"slices"
+	"os"
+	"regexp"
 	"strings"
 
-	"boundrun/internal/disk"
-	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
 )
 
-func looksLikePowerShell(line string) bool {
-	line = strings.ToLower(strings.TrimSpace(line))
-	return strings.HasPrefix(line, "& ") || phrase.ContainsAny(line, "$env:", "start-process", ".exe", "; & ")
+// \x60 is the backtick, which escapes. What is left open runs to the end, so that it is searched only once.
+const (
+	powerShellBlank = `[ \t]+|\x60\n|#.*|<#(?s:.*?)(?:#>|\z)`
+	powerShellQuote = `@'\n(?s:.*?)(?:\n'@|\z)|@"\n(?s:.*?)(?:\n"@|\z)|'[^']*'|"(?:[^"\x60]|\x60(?s:.))*"`
+	powerShellWord  = `(?:` + powerShellQuote + `|\$\{[\w:]*\}|>&|,\s*|\x60.|[^\s;|&(){}<'"\x60])+`
+	// A token is a blank, which is the first group, a word, or an operator.
+	powerShellToken = `(` + powerShellBlank + `)|` + powerShellWord + `|&&|(?s:.)`
+	// An assignment at the start, an array, or a line that is continued.
+	onlyInBash = `^\w+=|\s\w+=\(| \\\n`
+)
+
+// powerShellCommands lists the commands of a line.
+func powerShellCommands(line string) (commands []command, parses bool) {
+	if regexp.MustCompile(onlyInBash).MatchString(line) {
+		return nil, false
+	}
+	line += "\n"         // ends the last statement
+	var statement []word // as typed
+	for _, match := range regexp.MustCompile(powerShellToken).FindAllStringSubmatchIndex(line, -1) {
+		token := word{line[match[0]:match[1]], span{match[0], match[1]}}
+		switch isBlank := match[2] >= 0; {
+		case isBlank:
+		case token.text == "<" || token.text == `"` || token.text == "'": // a redirection of bash's, or an open quote
+			return nil, false
+		case token.text == "{": // what stands before a block is a keyword, a cmdlet or a case
+			statement = nil
+		case token.text == ")" || token.text == "}":
+			commands = append(commands, powerShellCommand(line, statement))
+			statement = []word{token} // the words that follow begin no command
+		case token.text == "&&" || strings.Contains("\n;|(", token.text):
+			commands = append(commands, powerShellCommand(line, statement))
+			statement = nil
+		default:
+			statement = append(statement, token)
+		}
+	}
+	return commands, true
+}
+
+// powerShellCommand gives a command with no words for a statement that is only a value.
+func powerShellCommand(line string, statement []word) (c command) {
+	if len(statement) > 1 && strings.HasPrefix(statement[1].text, "=") { // an assignment, or an entry of a table
+		statement = statement[2:]
+	}
+	switch {
+	case len(statement) == 0 || phrase.HasAnyPrefix(statement[0].text, `"`, "'", "$", "@"):
+		return command{}
+	case statement[0].text == "&" || statement[0].text == ".": // these call what follows
+		statement = statement[1:]
+	}
+	for _, typed := range statement {
+		if typed.text == "2>&1" || typed.text == "*>&1" {
+			// With it PowerShell 5.1 makes an error of each line on stderr. boundrun's verdict is one, even for a pass.
+			c.ending.edits = append(c.ending.edits, deletionWithSpaceBefore(line, typed.span))
+		} else {
+			c.words = append(c.words, word{powerShellText(typed.text), typed.span})
+		}
+	}
+	return c
+}
+
+// powerShellText takes the quotes from a word, and replaces its variables.
+func powerShellText(typed string) string {
+	if typed[0] == '\'' {
+		return strings.Trim(typed, "'")
+	}
+	withoutScopes := strings.ReplaceAll(strings.Trim(typed, `"`), "env:", "")
+	return os.Expand(withoutScopes, variableText)
 }
 
 // withExitCode makes a PowerShell line end with the code of its last program.
@@ -28,110 +95,4 @@ func withExitCode(line string) string {
 	default:
 		return line + "; exit $LASTEXITCODE"
 	}
-}
-
-func (f *finder) powerShellScript(script string) []bareEngine {
-	p := powerShellParser{finder: f, source: script}
-	p.block(endOfScript)
-	if p.failed {
-		return nil
-	}
-	return p.engines
-}
-
-// statement notes the bare engines of one command or assignment, and gives its value as far as that is known.
-func (p *powerShellParser) statement(tokens []token) string {
-	first := tokens[0]
-	switch {
-	case len(tokens) > 2 && tokens[1].source == "=":
-		p.variables[variableKey(first.source)] = []string{p.statement(tokens[2:])}
-		return unknownText
-	case len(tokens) > 1 && strings.EqualFold(first.source, "return"):
-		return p.statement(tokens[1:])
-	case len(tokens) > 1 && (first.source == "&" || first.source == "."):
-		return p.call(tokens[1:])
-	case first.canNameCommand():
-		return p.call(tokens)
-	default: // without the call operator, a path in quotes or a variable is only a value
-		return strings.Join(texts(wordsOf(tokens)), " ")
-	}
-}
-
-func (p *powerShellParser) call(tokens []token) string {
-	if slices.Contains([]string{"start-process", "start", "saps"}, disk.ProgramName(tokens[0].text)) {
-		if startsEngine(tokens[1:]) {
-			p.engines = append(p.engines, bareEngine{})
-		}
-		return unknownText
-	}
-	words := wordsOf(tokens)
-	for _, engine := range p.command(words, "") {
-		if len(engine.edits) > 0 {
-			engine.edits = append(engine.edits, p.dropStderrMerge(tokens)...)
-		}
-		p.engines = append(p.engines, engine)
-	}
-	return outputOf(words)
-}
-
-// dropStderrMerge takes out 2>&1, under which PowerShell 5.1 makes an error of each line on stderr.
-// boundrun's verdict is such a line, even for a pass.
-func (p *powerShellParser) dropStderrMerge(tokens []token) (edits []edit) {
-	for _, t := range tokens {
-		if t.mergesStderr() {
-			edits = append(edits, p.deletionWithSpaceBefore(t.span))
-		}
-	}
-	return edits
-}
-
-// wordsOf leaves out the commas of lists, and 2>&1.
-func wordsOf(tokens []token) (words []word) {
-	for _, t := range tokens {
-		if t.source != "," && !t.mergesStderr() {
-			words = append(words, t.word)
-		}
-	}
-	return words
-}
-
-// startsEngine reports whether Start-Process, with these arguments, runs the engine for more than its version or help.
-func startsEngine(args []token) bool {
-	all := strings.Fields(strings.Join(texts(wordsOf(args)), " "))
-	return godot.IsEngine(startedProgram(args)) && !godot.ParseArgs(all, "", 4).VersionOrHelp
-}
-
-// startedProgram finds Start-Process's -FilePath, which may be shortened, or given by position.
-func startedProgram(args []token) string {
-	var byPosition []string
-	previous := ""
-	for _, arg := range args {
-		isValue := isParameter(previous) && !isSwitch(previous)
-		continuesList := previous == "," || arg.source == ","
-		switch {
-		case abbreviates(previous, "-filepath", "-path"):
-			return arg.text
-		case !isValue && !continuesList && !isParameter(arg.source):
-			byPosition = append(byPosition, arg.text)
-		}
-		previous = arg.source
-	}
-	if len(byPosition) == 0 {
-		return ""
-	}
-	return byPosition[0]
-}
-
-func isParameter(source string) bool {
-	return len(source) > 1 && source[0] == '-'
-}
-
-func isSwitch(source string) bool {
-	return abbreviates(source, "-wait", "-nonewwindow", "-passthru", "-usenewenvironment", "-loaduserprofile")
-}
-
-func abbreviates(source string, parameters ...string) bool {
-	return isParameter(source) && slices.ContainsFunc(parameters, func(parameter string) bool {
-		return strings.HasPrefix(parameter, strings.ToLower(source))
-	})
 }

@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,12 +8,13 @@ import (
 
 // What a denial says.
 const (
-	withoutCorrection = "Godot runs only through boundrun here, so start the engine directly, with `boundrun` in front, " +
-		"as in `boundrun godot --headless -s run.gd`."
+	withoutCorrection = "Godot runs only through boundrun here. Start the engine directly, with boundrun in front and " +
+		"no pipe behind it, which would hide the exit code, as in: boundrun --quiet godot --headless -s run.gd"
 
 	introduction = "Godot runs through boundrun here, which gives it limits and an exit code that can be trusted. "
-	aboutEditor  = "This opens the editor, which needs `boundrun --watch`, has no limits and is only for a person; " +
+	aboutWatch   = "This opens the editor, which needs `boundrun --watch`, has no limits and is only for a person; " +
 		"for a check, use `boundrun check`. "
+	aboutQuiet  = "A pipe would hide that code; `--quiet` prints only the summary, which names the log. "
 	aboutRunFor = "`--run-for` replaces `timeout`: a game that runs that long without an error exits with 0, not 124. " +
 		"If this one has to quit by itself, write `--timeout` instead. "
 )
@@ -25,25 +25,30 @@ const maxCorrectedLine = 8000
 // reason tells the agent why its line is denied, and gives the line to send in its place if there is one.
 func reason(line string, engines []bareEngine, losesExitCode bool) string {
 	var edits []edit
+	var flags []string
 	for _, engine := range engines {
-		if len(engine.edits) == 0 {
+		if len(engine.edits) == 0 || len(line) > maxCorrectedLine {
 			return withoutCorrection
 		}
 		edits = append(edits, engine.edits...)
+		flags = append(flags, engine.flags...)
 	}
 	corrected := applyEdits(line, edits)
 	if losesExitCode {
 		corrected = withExitCode(corrected)
 	}
-	if len(corrected) > maxCorrectedLine || strings.ContainsFunc(corrected, steersTerminal) {
+	if strings.ContainsFunc(corrected, steersTerminal) {
 		return withoutCorrection
 	}
 
 	text := introduction
-	if slices.ContainsFunc(engines, func(e bareEngine) bool { return e.opensEditor }) {
-		text += aboutEditor
+	if slices.Contains(flags, "--watch") {
+		text += aboutWatch
 	}
-	if slices.ContainsFunc(engines, func(e bareEngine) bool { return e.getsRunFor }) {
+	if slices.Contains(flags, "--quiet") {
+		text += aboutQuiet
+	}
+	if slices.Contains(flags, "--run-for") {
 		text += aboutRunFor
 	}
 	return text + "Run this instead:\n" + corrected
@@ -54,32 +59,4 @@ func steersTerminal(r rune) bool {
 		return false
 	}
 	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
-}
-
-// edit replaces a part of the line, which for an insertion is empty.
-type edit struct {
-	span
-	text string
-}
-
-func insertion(at int, text string) edit {
-	return edit{span{at, at}, text}
-}
-
-func applyEdits(line string, edits []edit) string {
-	slices.SortStableFunc(edits, func(a, b edit) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end))
-	})
-	var out strings.Builder
-	copied := 0
-	// Words that come from one variable share their place, and so may have the same edit twice.
-	for _, e := range slices.Compact(edits) {
-		if e.start < copied || e.end > len(line) {
-			continue
-		}
-		out.WriteString(line[copied:e.start])
-		out.WriteString(e.text)
-		copied = e.end
-	}
-	return out.String() + line[copied:]
 }
