@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"os"
@@ -40,7 +41,7 @@ func works() []work {
 }
 
 // bench prints a Markdown table. A measurement that cannot be made ends it.
-func bench(args []string) error {
+func bench(ctx context.Context, args []string) error {
 	var names []string
 	for _, w := range works() {
 		names = append(names, w.name)
@@ -59,9 +60,11 @@ func bench(args []string) error {
 	case *only != "" && !slices.Contains(names, *only):
 		return fmt.Errorf("-only %s: want one of %s", *only, strings.Join(names, ", "))
 	}
-	if err := ensureEngine(); err != nil {
+	chosen, err := defaultEngine(ctx)
+	if err != nil {
 		return err
 	}
+	mustSucceed(os.Setenv("GODOT_BIN", chosen.path))
 	boundrun, err := build()
 	if err != nil {
 		return err

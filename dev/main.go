@@ -1,11 +1,15 @@
 // Command dev does the jobs of a checkout, with nothing but Go installed:
 //
-//	go run ./dev demo           run the example game: a pass, a hidden error and a hang
-//	go run ./dev test [ARG...]  run the tests; arguments go to `go test`
-//	go run ./dev bench          measure boundrun beside its peers (Linux)
+//	go run ./dev demo              run the example game: a pass, a hidden error and a hang
+//	go run ./dev test [ARG...]     run the tests; arguments go to `go test`
+//	go run ./dev bench             measure boundrun beside its peers (Linux)
+//	go run ./dev engine [VERSION]  print the path of the demo's engine, or of an official build
+//
+// Each gets Godot 4 first, if there is none.
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -14,16 +18,16 @@ import (
 	"runtime"
 )
 
-var errUsage = errors.New("want demo, test or bench")
+var errUsage = errors.New("want demo, test [ARG...], bench [FLAG...] or engine [VERSION]")
 
 func main() {
-	if err := run(os.Args[1:]); err != nil {
+	if err := run(context.Background(), os.Args[1:]); err != nil {
 		fmt.Fprintln(os.Stderr, "dev:", err)
 		os.Exit(1)
 	}
 }
 
-func run(args []string) error {
+func run(ctx context.Context, args []string) error {
 	if _, err := os.Stat(filepath.Join("cmd", "boundrun")); err != nil {
 		return errors.New("run this from the top of the checkout")
 	}
@@ -32,11 +36,13 @@ func run(args []string) error {
 	}
 	switch args[0] {
 	case "demo":
-		return demo()
+		return demo(ctx)
 	case "test":
-		return test(args[1:])
+		return test(ctx, args[1:])
 	case "bench":
-		return bench(args[1:])
+		return bench(ctx, args[1:])
+	case "engine":
+		return printEngine(ctx, args[1:])
 	default:
 		return errUsage
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,9 +16,9 @@ import (
 )
 
 // test runs `go test`, and shows the failures and, unlike it, why tests were skipped and which engines took part.
-func test(args []string) error {
-	if err := ensureTestEngine(); err != nil {
-		fmt.Println("The tests on a real engine will be skipped:", err)
+func test(ctx context.Context, args []string) error {
+	if err := prepareEngines(ctx, args); err != nil {
+		return err
 	}
 	if len(args) == 0 {
 		args = []string{"./..."}
@@ -37,11 +38,18 @@ func test(args []string) error {
 	return errors.Join(readErr, command.Wait())
 }
 
-func ensureTestEngine() error {
-	if os.Getenv("GODOT3") != "" || os.Getenv("GODOT4") != "" {
+// prepareEngines lets the other tests go on where no Godot 4 can be had, unless TEST_STRICT is set.
+func prepareEngines(ctx context.Context, args []string) error {
+	if slices.Contains(args, "-short") {
 		return nil
 	}
-	return ensureEngine()
+	strict := os.Getenv("TEST_STRICT") != ""
+	err := nameTestEngines(ctx, strict)
+	if errors.Is(err, errNoGodot4) && !strict {
+		fmt.Printf("%v\nThe tests on Godot 4 will be skipped.\n", err)
+		return nil
+	}
+	return err
 }
 
 // testEvent is a line of `go test -json`.

@@ -29,10 +29,10 @@ jobs:
       - name: Get Godot
         shell: bash
         env:
-          GH_TOKEN: ${{ github.token }}
           VERSION: ${{ matrix.godot }}
         run: |
-          engine=$(.ci/engine "$VERSION" "$RUNNER_TEMP/godot")
+          engine=$(go run ./dev engine "$VERSION")
+          [ "${VERSION%%.*}" = 4 ] || echo "GODOT4=" >>"$GITHUB_ENV" # or the tests would get one
           echo "GODOT${VERSION%%.*}=$engine" >>"$GITHUB_ENV"
 
       # Godot 3 has no headless build for Windows, and the runner has no OpenGL that it can use.
@@ -47,7 +47,7 @@ jobs:
         if: steps.mesa.outcome == 'success'
         shell: msys2 {0}
         run: |
-          cp /ucrt64/bin/*.dll "$RUNNER_TEMP/godot"
+          cp /ucrt64/bin/*.dll "$(dirname "$(cygpath "$GODOT3")")"
           echo GALLIUM_DRIVER=llvmpipe >>"$GITHUB_ENV"
 
       # Chromium's sandbox, and the tests that make a namespace, need user namespaces.
