@@ -1,11 +1,11 @@
 package e2e
 
 import (
-	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
 	"strings"
+	"sync"
 	"testing"
 
 	"boundrun/internal/config"
@@ -34,8 +34,7 @@ func blocks(page, language string) (found []string) {
 func TestManualsCommandsRun(t *testing.T) {
 	onlyOn(t, "linux")
 	t.Parallel()
-	need(t, "godot3-server")
-	need(t, "godot3")
+	engine := newestGodot4(t)
 	need(t, "Xvfb")
 	for name, page := range manual(t) {
 		commands := regexp.MustCompile(`(?m)^(?:echo |boundrun ).*?(?:# exit (\d+))?$`).FindAllStringSubmatch(strings.Join(blocks(page, "sh"), ""), -1)
@@ -43,8 +42,11 @@ func TestManualsCommandsRun(t *testing.T) {
 			continue
 		}
 		t.Run(name, func(t *testing.T) {
-			w := exampleWorld(t, "")
-			w.setenv("PATH", filepath.Dir(binary(t, "boundrun"))+":/usr/bin:/bin") // the engine is found as a reader's would be
+			w := newWorld(t)
+			w.copyExample(engine)
+			w.putOnPath(engine.path) // and in no variable, so that it is found as a reader's would be
+			w.setenv("PATH", pathList(w.bin, filepath.Dir(binary(t, "boundrun")), "/usr/bin", "/bin"))
+			w.setenv("LANG", "C")
 			for _, command := range commands {
 				t.Log(command[0])
 				w.command("sh", "-c", command[0]).start().wait().exits(number("0" + command[1]))
@@ -54,13 +56,21 @@ func TestManualsCommandsRun(t *testing.T) {
 }
 
 func TestReadmesDemoRuns(t *testing.T) {
-	need(t, "godot3-server")
-	w := newWorld(t)
-	w.lendGoCaches()
+	t.Parallel()
+	need(t, "go")
 	binary(t, "boundrun") // fills the build cache, which may take longer than patience allows
-	w.setenv("GOFLAGS", "-buildvcs=false")
-	w.setenv("PATH", os.Getenv("PATH")) // without the stand-in
-	w.in(repository).command("go", "run", "./dev", "demo").start().wait().exits(0).says("PASSED", "FAILED", "TIMEOUT")
+
+	// Each demo builds the same bin/boundrun.
+	var oneAtATime sync.Mutex
+	onEachEngine(t, []string{"godot3", "godot4"}, func(t *testing.T, engine realEngine) {
+		oneAtATime.Lock()
+		defer oneAtATime.Unlock()
+		w := newSerialWorld(t)
+		w.useEngine(engine)
+		w.lendGoCaches()
+		w.setenv("GOFLAGS", "-buildvcs=false")
+		w.in(repository).command("go", "run", "./dev", "demo").start().wait().exits(0).says(engine.release, "PASSED", "FAILED", "TIMEOUT")
+	})
 }
 
 func TestManualsConfigsAreValid(t *testing.T) {

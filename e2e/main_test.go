@@ -21,7 +21,7 @@ import (
 // Variables that the tests read.
 const (
 	binariesVariable = "TEST_BINARIES"      // a folder with the programs of cmd/, where Go cannot build them, as under Wine
-	strictVariable   = "TEST_STRICT"        // set where a missing program is a failure and no reason to skip
+	strictVariable   = "TEST_STRICT"        // set where a missing program or engine is a failure and no reason to skip
 	sandboxVariable  = "TEST_MACOS_SANDBOX" // set where boundrun has only the calls that a macOS sandbox allows
 )
 
@@ -126,14 +126,23 @@ func need(t testing.TB, name string) string {
 		slow(t)
 	}
 	path, err := exec.LookPath(name)
-	if err == nil {
-		return path
+	if err != nil {
+		lacks(t, name+" is not installed")
 	}
-	if os.Getenv(strictVariable) != "" && runtime.GOOS == "linux" {
-		t.Fatalf("%s is missing, and %s is set", name, strictVariable)
+	return path
+}
+
+func strict() bool {
+	return os.Getenv(strictVariable) != "" && runtime.GOOS == "linux"
+}
+
+// lacks ends a test for which this machine does not have what it takes.
+func lacks(t testing.TB, reason string) {
+	t.Helper()
+	if strict() {
+		t.Fatalf("%s, and %s is set", reason, strictVariable)
 	}
-	t.Skipf("%s is not installed", name)
-	return ""
+	t.Skip(reason)
 }
 
 func onlyOn(t testing.TB, systems ...string) {

@@ -22,6 +22,8 @@ package e2e
 //
 // With the line `engines KIND...` a script runs once on each real engine of those kinds, and is skipped under -short.
 // The engine is in $GODOT_BIN, its version, such as 4.5, is in $VERSION, and there is no stand-in `godot`.
+// There `example` copies the example game in, `renders` comes before anything that draws, and `templates` installs
+// Godot 4's export templates for Linux.
 // A kind is also a condition: [godot3] and [godot4] hold for that major version, and [godot4.5] from 4.5 on.
 // [wine] and [root] are conditions too. Any of these, or [unix], [linux], [darwin] or [windows], can stand before the
 // name of a file, as in `-- [godot3] run.gd --` or `-- [godot4] [!godot4.4] run.gd --`.

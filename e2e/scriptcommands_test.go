@@ -58,7 +58,10 @@ func (s *script) commands() map[string]scriptCommand {
 		"picture":  action("FILE SHADE", s.picture),
 		"standin":  action("FILE", func(ts *testscript.TestScript, args []string) { s.standIn(ts.MkAbs(args[0])) }),
 		"shim":     action("FILE", func(ts *testscript.TestScript, args []string) { s.shim(ts.MkAbs(args[0])) }),
-		"example":  action("", func(ts *testscript.TestScript, _ []string) { s.in(ts.MkAbs(".")).copyExample() }),
+
+		"example":   action("", func(ts *testscript.TestScript, _ []string) { s.in(ts.MkAbs(".")).copyExample(s.engine) }),
+		"renders":   action("", s.useRenderer),
+		"templates": action("", func(*testscript.TestScript, []string) { s.installTemplates(s.engine) }),
 	}
 }
 
@@ -135,6 +138,13 @@ func (s *script) refuses(ts *testscript.TestScript, args []string) {
 // holdProject keeps the project busy until the script ends.
 func (s *script) holdProject(ts *testscript.TestScript, _ []string) {
 	s.in(ts.MkAbs(".")).start("actor", "print=holding", "hang").says("holding")
+}
+
+// useRenderer turns to a build of the engine that can draw, and skips the script where there is no Xvfb.
+func (s *script) useRenderer(ts *testscript.TestScript, _ []string) {
+	program := s.engine.renderer(s.t)
+	s.putOnPath(program)
+	ts.Setenv("GODOT_BIN", program)
 }
 
 // says checks that stdout or stderr holds each of its arguments, letter for letter. Negated, they hold none.

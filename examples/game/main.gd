@@ -1,15 +1,18 @@
-extends Node2D
+extends VBoxContainer
+## The main menu.
 
 
 func _ready() -> void:
 	print("READY with %d coins" % Purse.wallet.coins)
 
 
-func _draw() -> void:
-	for i in Purse.wallet.coins:
-		draw_circle(Vector2(25 + 30 * i, 100), 12.0, Color(1.0, 0.8, 0.1))
+func _on_play_pressed() -> void:
+	get_tree().change_scene_to_file("res://shop.tscn")
 
 
-func buy(price: int) -> void:
-	if Purse.wallet.spend(price):
-		call("queue_redraw" if has_method("queue_redraw") else "update")
+func _on_mute_toggled(toggled_on: bool) -> void:
+	AudioServer.set_bus_mute(0, toggled_on)
+
+
+func _on_quit_pressed() -> void:
+	get_tree().quit()

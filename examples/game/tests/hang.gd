@@ -1,5 +1,5 @@
 extends SceneTree
-# Never ends the main loop, so the engine idles for ever.
+## Never ends the main loop, so the engine idles for ever.
 
 
 func _initialize() -> void:

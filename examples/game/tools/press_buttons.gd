@@ -1,53 +1,41 @@
 extends Node
-# Presses each button of the scene that the game starts with, as one more autoload: a smoke test that gets past the
-# main menu. After each press the game plays for a moment, and then the menu is opened anew.
+## Presses each button of the scene that the game starts with, as one more autoload: a smoke test that gets past the
+## main menu. After each press the game plays for a moment, and then the menu is opened anew.
 
-const LEFT_ALONE: Array = ["Quit"]  # it would end the test early
+const LEFT_ALONE: Array[StringName] = [&"Quit"]  # it would end the test early
 const FRAMES_PER_STEP: int = 10
-
-var _menu: String = ""
-var _frames: int = 0
-var _pressed: int = 0
 
 
 func _ready() -> void:
-	# A button may pause the game. The property has another name in Godot 3.
-	if "process_mode" in self:
-		set("process_mode", 3)  # PROCESS_MODE_ALWAYS
-	else:
-		set("pause_mode", 2)  # PAUSE_MODE_PROCESS
+	await _play_a_moment()
+	var menu: String = get_tree().current_scene.scene_file_path
+	var pressed: int = 0
+	while pressed < _buttons().size():
+		_press(_buttons()[pressed])
+		pressed += 1
+		await _play_a_moment()
+		get_tree().paused = false
+		get_tree().change_scene_to_file(menu)
+		await _play_a_moment()
+	print("PRESSED %d buttons" % pressed)
+	get_tree().quit(0 if pressed > 0 else 1)
 
 
-func _process(_delta: float) -> void:
-	_frames += 1
-	var tree: SceneTree = get_tree()
-	if _frames == FRAMES_PER_STEP:
-		_menu = tree.current_scene.get("scene_file_path" if "scene_file_path" in self else "filename")
-		_press_next(_buttons_in(tree.current_scene))
-	elif _frames == 2 * FRAMES_PER_STEP:
-		_frames = 0
-		tree.paused = false
-		tree.call("change_scene_to_file" if tree.has_method("change_scene_to_file") else "change_scene", _menu)
+func _play_a_moment() -> void:
+	for _frame: int in FRAMES_PER_STEP:
+		await get_tree().process_frame
 
 
-func _press_next(buttons: Array) -> void:
-	if _pressed >= buttons.size():
-		print("PRESSED %d buttons" % _pressed)
-		get_tree().quit(0 if _pressed > 0 else 1)
-		return
-	var button: BaseButton = buttons[_pressed]
-	_pressed += 1
+func _buttons() -> Array[BaseButton]:
+	var buttons: Array[BaseButton] = []
+	for button: BaseButton in get_tree().current_scene.find_children("*", "BaseButton", true, false):
+		if button.is_visible_in_tree() and not button.disabled and button.name not in LEFT_ALONE:
+			buttons.append(button)
+	return buttons
+
+
+func _press(button: BaseButton) -> void:
 	print("pressing ", button.name)
 	if button.toggle_mode:
-		button.set_pressed(not button.is_pressed())
-	button.emit_signal("pressed")
-
-
-func _buttons_in(node: Node) -> Array:
-	var buttons: Array = []
-	var button: BaseButton = node as BaseButton
-	if button != null and button.is_visible_in_tree() and not button.disabled and not LEFT_ALONE.has(str(button.name)):
-		buttons.append(button)
-	for child in node.get_children():
-		buttons += _buttons_in(child)
-	return buttons
+		button.button_pressed = not button.button_pressed
+	button.pressed.emit()

@@ -1,21 +1,20 @@
 extends Node
-# Takes a picture before and after a purchase.
+## Takes a picture of the shop before and after a purchase, as one more autoload.
 
-var _frames: int = 0
-
-
-func _process(_delta: float) -> void:
-	_frames += 1
-	if _frames == 5:
-		_save("res://shots/before.png")
-		get_tree().current_scene.call("buy", 7)
-	elif _frames == 10:
-		_save("res://shots/after.png")
-		get_tree().quit()
+const Shop: GDScript = preload("res://shop.gd")
 
 
-func _save(path: String) -> void:
-	var texture: Object = get_viewport().get_texture()
-	var image: Image = texture.call("get_image" if texture.has_method("get_image") else "get_data")
-	if image.save_png(path) != OK:
+func _ready() -> void:
+	await get_tree().process_frame
+	get_tree().change_scene_to_file("res://shop.tscn")
+	await _save_picture("res://shots/before.png")
+	(get_tree().current_scene as Shop).buy("sword")
+	await _save_picture("res://shots/after.png")
+	get_tree().quit()
+
+
+func _save_picture(path: String) -> void:
+	await get_tree().process_frame
+	await RenderingServer.frame_post_draw
+	if get_viewport().get_texture().get_image().save_png(path) != OK:
 		push_error("cannot save " + path)

@@ -1,12 +1,13 @@
 extends Node
-# Plays the real game for a moment, as one more autoload.
+## Plays the real game for a moment, as one more autoload.
 
-var _frames: int = 0
+const Shop: GDScript = preload("res://shop.gd")
 
 
-func _process(_delta: float) -> void:
-	_frames += 1
-	if _frames == 3:
-		get_tree().current_scene.call("buy", 2)
-		print("SMOKE PASS" if Purse.wallet.coins == 8 else "SMOKE FAIL")
-		get_tree().quit()
+func _ready() -> void:
+	await get_tree().process_frame
+	get_tree().change_scene_to_file("res://shop.tscn")
+	await get_tree().process_frame
+	(get_tree().current_scene as Shop).buy("apple")
+	print("SMOKE PASS" if Purse.wallet.coins == 8 else "SMOKE FAIL")
+	get_tree().quit()

@@ -1,0 +1,23 @@
+extends Node
+# Takes a picture of the shop before and after a purchase, as one more autoload.
+
+var _frames: int = 0
+
+
+func _process(_delta: float) -> void:
+	_frames += 1
+	if _frames == 1:
+		get_tree().change_scene("res://shop.tscn")
+	elif _frames == 5:
+		_save_picture("res://shots/before.png")
+		get_tree().current_scene.buy("sword")
+	elif _frames == 10:
+		_save_picture("res://shots/after.png")
+		get_tree().quit()
+
+
+func _save_picture(path: String) -> void:
+	var image: Image = get_viewport().get_texture().get_data()
+	image.flip_y()
+	if image.save_png(path) != OK:
+		push_error("cannot save " + path)
