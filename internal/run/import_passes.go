@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"boundrun/internal/audit"
 	"boundrun/internal/config"
-	"boundrun/internal/godot"
+	"boundrun/internal/importer"
 	"boundrun/internal/importstate"
 	"boundrun/internal/judge"
 	"boundrun/internal/phrase"
@@ -60,10 +59,7 @@ func (r *importRun) importer() *program {
 
 func (r *importRun) pass(ctx context.Context, t *tree) verdict.Facts {
 	facts := t.supervise(ctx)
-	audit.ExcuseCSharpScenes(&facts)
-	if !failedToLoadAutoload(facts, r.importer().project) {
-		audit.ExcuseCompileErrors(&facts) // some editors load each new script, for its documentation
-	}
+	facts.Excuse(verdict.LeftToCheck, importer.LeftToCheck(verdict.Conclude(facts).Errors, r.importer().project))
 	r.leaveGLSLToAnotherEditor(&facts)
 	after, err := readImportState(ctx, r.importer())
 	r.after = after
@@ -82,13 +78,6 @@ func (r *importRun) leaveGLSLToAnotherEditor(facts *verdict.Facts) {
 	if shaders := r.before.RestoreGLSLSidecars(r.glsl); len(shaders) > 0 {
 		facts.AddNotes("not imported, since GLSL needs an editor with a window and Forward+ or Mobile on this version: " + nameAFew(shaders))
 	}
-}
-
-func failedToLoadAutoload(facts verdict.Facts, project godot.Project) bool {
-	startFiles := project.StartFiles()
-	return slices.ContainsFunc(verdict.Conclude(facts).Errors, func(e verdict.Error) bool {
-		return strings.Contains(e.Message, " autoload") || slices.Contains(startFiles, e.File)
-	})
 }
 
 // secondPassMayCure reports whether the editor went wrong for want of what it has imported since.

@@ -16,6 +16,7 @@ const (
 	EditorPlugin   Excuse = "editor plugin"
 	RanWithoutGame Excuse = "code that ran without its game"
 	FirstImport    Excuse = "only in the first pass of an import"
+	LeftToCheck    Excuse = "in a script or scene, which an import leaves to check"
 	LeftOut        Excuse = "in a file that is left out"
 )
 
