@@ -70,10 +70,9 @@ func TestEngineThatWritesOnlyToItsLog(t *testing.T) {
 
 func TestNothingIsCountedTwice(t *testing.T) {
 	w := newWorld(t)
-	r := w.run("godot", "--headless", "--", "print=\x1b[92mgreen\x1b[0m", "error=boom", "flood=8", "sleep=400ms", "error=boom",
-		"log=only here", "print=TESTS passed=2 failed=0").fails()
-	if r.report.Errors[0].Count != 2 || r.report.Tests.Passed != 2 || strings.Count(r.stderr, "only here") != 1 ||
-		strings.Contains(r.stderr, "green") || strings.Contains(r.stderr, "ordinary") {
+	r := w.run("godot", "--headless", "--", "print=\x1b[92mgreen\x1b[0m", "sleep=400ms", "error=boom", "flood=8", "sleep=400ms", "error=boom",
+		"print=TESTS passed=2 failed=0").fails()
+	if r.report.Errors[0].Count != 2 || r.report.Tests.Passed != 2 || strings.Contains(r.stderr, "green") || strings.Contains(r.stderr, "ordinary") {
 		r.failf("report: %+v", r.report)
 	}
 }

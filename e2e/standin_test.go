@@ -34,6 +34,7 @@ type actor struct {
 	args []string
 	log  io.Writer // an engine's --log-file
 	kept [][]byte  // the memory of "hog"
+	open []*os.File
 }
 
 // standIn gives the exit code.

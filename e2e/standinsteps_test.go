@@ -56,6 +56,7 @@ func (a *actor) steps() map[string]func(string) {
 		// Files
 		"write":       withPair(writeFile),
 		"append":      withPair(appendLine),
+		"keep-open":   func(file string) { a.open = append(a.open, check(os.Create(file))) },
 		"copy":        withPair(func(from, to string) { writeFile(to, string(contentOf(from))) }),
 		"await":       awaitFile,
 		"mark":        func(string) { appendLine(marksPath(), strconv.Itoa(os.Getpid())) },

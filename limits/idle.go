@@ -2,12 +2,17 @@ package limits
 
 import "time"
 
-const (
-	// An engine with nothing to do still draws frames, at a few percent of a core.
-	idleShare = 0.2
-	// Systems count processor time in steps of 10 to 16 ms, so shorter spans say nothing.
-	idleSpan = 100 * time.Millisecond
-)
+// Systems count processor time in steps of 10 to 16 ms, so shorter spans say nothing.
+const idleSpan = 250 * time.Millisecond
+
+// IdleShare is the part of a core up to which a tree is idle on the system that goos names. An engine with nothing to do
+// still runs frames, at a percent or two of a core. On Windows it spins for the end of each, at up to 30%.
+func IdleShare(goos string) float64 {
+	if goos == "windows" {
+		return 0.4
+	}
+	return 0.1 // low enough that work still shows on a core that it shares with several others
+}
 
 // Idleness tells from readings of processor time how long a tree has done no real work.
 type Idleness struct {
@@ -16,21 +21,16 @@ type Idleness struct {
 	// Readings are taken together in spans of at least idleSpan.
 	spanStart time.Duration
 	spanCPU   time.Duration // the processor time at its start
-	rested    bool          // the tree was seen with nothing to run
 }
 
-// Observe takes the tree's total processor time at the run's time now, and whether any of it is ready to run.
-// A busy process on an overloaded machine gets little time, but it is never seen resting.
-func (i *Idleness) Observe(now, cpu time.Duration, runnable bool) (idleFor time.Duration) {
-	i.rested = i.rested || !runnable
+// Observe takes the tree's total processor time at the run's time now, and the IdleShare.
+func (i *Idleness) Observe(now, cpu time.Duration, idleShare float64) (idleFor time.Duration) {
 	if span := now - i.spanStart; span >= idleSpan {
-		used := (cpu - i.spanCPU).Abs()
-		if float64(used) > idleShare*float64(span) || !i.rested {
+		if used := (cpu - i.spanCPU).Abs(); float64(used) > idleShare*float64(span) {
 			i.busyUntil = now
 		}
 		i.spanStart = now
 		i.spanCPU = cpu
-		i.rested = false
 	}
 	idleFor = max(i.spanStart-i.busyUntil, 0)
 	if idleFor >= time.Second {

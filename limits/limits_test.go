@@ -103,16 +103,16 @@ func TestSmallerRunsYieldButNotForEver(t *testing.T) {
 	}
 }
 
-func TestStarvedProcessIsNotIdle(t *testing.T) {
+func TestIdleIsProcessorTimeUsed(t *testing.T) {
 	for _, c := range []struct {
-		share    float64
-		runnable bool
-		idle     bool
-	}{{0.01, false, true}, {0.9, false, false}, {0.01, true, false}} {
+		goos  string
+		share float64
+		idle  bool
+	}{{"linux", 0.02, true}, {"linux", 0.9, false}, {"linux", 0.2, false}, {"windows", 0.3, true}, {"windows", 0.5, false}} {
 		var idleness Idleness
 		var idleFor time.Duration
 		for now := time.Duration(0); now <= time.Second; now += 50 * time.Millisecond {
-			idleFor = idleness.Observe(now, time.Duration(c.share*float64(now)), c.runnable)
+			idleFor = idleness.Observe(now, time.Duration(c.share*float64(now)), IdleShare(c.goos))
 		}
 		if (idleFor > time.Second/2) != c.idle {
 			t.Errorf("%+v: idle for %v", c, idleFor)
@@ -124,11 +124,11 @@ func TestOneBusySampleIsNoBusyRun(t *testing.T) {
 	var idleness Idleness
 	const step = 500 * time.Millisecond
 	for now := step; now <= 3*time.Second; now += step {
-		idleness.Observe(now, 0, false)
+		idleness.Observe(now, 0, 0.1)
 	}
 	for i, want := range []bool{true, false} {
 		now := 3*time.Second + time.Duration(i+1)*step
-		if idleFor := idleness.Observe(now, 0, true); idleFor != 0 || idleness.JustWoke(now) != want {
+		if idleFor := idleness.Observe(now, now, 0.1); idleFor != 0 || idleness.JustWoke(now) != want {
 			t.Errorf("at %v: idle for %v, just woke is %t", now, idleFor, !want)
 		}
 	}

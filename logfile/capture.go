@@ -3,22 +3,30 @@
 package logfile
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"boundrun/platform"
 )
 
 // Stream is where a line came from.
 type Stream int
 
-// The streams. FollowedLog has only the lines that neither pipe brought.
+// The streams.
 const (
 	Stdout Stream = iota
 	Stderr
+	// FollowedLog is the log of a command whose pipes are silent.
 	FollowedLog
+	// EchoedLog is the log while only stderr is silent. Its lines have come on stdout too, unless they were meant for stderr.
+	EchoedLog
+	// Streams is how many there are.
+	Streams
 )
 
 // Sink gets blocks of whole lines, each ending in a newline, one call at a time. It must not keep them.
@@ -47,24 +55,27 @@ var ErrUnjudged = errors.New("time ran out before all of it was judged; fewer or
 // Capture carries the output of one command. A slow Sink, disk or caller holds up
 // the command, but of the methods here only Close waits for them.
 type Capture struct {
-	config Config
-	pipes  [2]*pipe // by Stream
-	feeder feeder
-	ended  chan struct{} // closed when the tree is dead
+	config   Config
+	pipes    [2]*pipe  // by Stream
+	follower *follower // nil follows nothing
+
+	// These are closed in this order.
+	ended    chan struct{} // the tree is dead
+	drained  chan struct{} // the pipes have been read
+	followed chan struct{} // so has the log
 
 	pipeBytes, logOnlyBytes atomic.Int64
+	stderrSpoke             atomic.Bool
+	outOfTime               atomic.Bool                   // the Sink is called no more
+	feedingSince            atomic.Pointer[time.Time]     // nil while the Sink is not at work
 	awaitingCaller          atomic.Int32                  // goroutines that wait for the caller to read
 	muted                   atomic.Pointer[chan struct{}] // closed while muted
 
-	polling  sync.Mutex // keeps the log's lines in order on their way out
-	pollWork stopwatch
-	unshown  int // bytes of the log that were queued for a caller who is not reading
-
-	mu       sync.Mutex // held while the output is saved and judged, so perhaps for long
-	closed   bool
-	saved    saved
-	follower *follower
-	readErr  error
+	mu      sync.Mutex // held while the output is saved and judged, so perhaps for long
+	closed  bool
+	saved   saved
+	opening []byte // the start of what the pipes brought
+	readErr error
 }
 
 // NewCapture returns a capture, on which the caller must call either Start and Close, or Discard.
@@ -79,15 +90,17 @@ func NewCapture(config Config) (*Capture, error) {
 		return nil, err
 	}
 	c := &Capture{
-		config: config,
-		pipes:  [...]*pipe{Stdout: stdout, Stderr: stderr},
-		feeder: feeder{sink: config.Sink, blockBytes: firstBlock},
-		ended:  make(chan struct{}),
-		saved:  saved{path: config.SaveTo},
+		config:   config,
+		pipes:    [...]*pipe{Stdout: stdout, Stderr: stderr},
+		drained:  make(chan struct{}),
+		followed: make(chan struct{}),
+		ended:    make(chan struct{}),
+		saved:    saved{path: config.SaveTo},
 	}
 	c.SetMuted(false)
 	if config.Followed != nil {
-		c.follower = newFollower(*config.Followed)
+		c.follower = &follower{Followed: *config.Followed}
+		c.follower.stale, _ = os.Stat(config.Followed.Path)
 	}
 	return c, nil
 }
@@ -110,7 +123,7 @@ func (c *Capture) Start() {
 		go c.pump(p)
 	}
 	if c.follower != nil {
-		go c.follow()
+		go c.follow(c.follower)
 	}
 	go func() { // so that the log is there while a silent command runs
 		c.mu.Lock()
@@ -119,10 +132,11 @@ func (c *Capture) Start() {
 	}()
 }
 
-// Stalled reports whether output is held up on its way, by the caller, the Sink or the disk.
+// Stalled reports whether output is held up on its way, by the caller or the Sink.
 func (c *Capture) Stalled() bool {
-	slow := c.pipes[Stdout].work.overdue() || c.pipes[Stderr].work.overdue() || c.pollWork.overdue()
-	return slow || c.awaitingCaller.Load() > 0
+	const usual = 100 * time.Millisecond
+	since := c.feedingSince.Load()
+	return (since != nil && time.Since(*since) > usual) || c.awaitingCaller.Load() > 0
 }
 
 // SetMuted keeps the output from the caller, or lets it pass again. It is saved and judged all the same.
@@ -184,7 +198,7 @@ func (c *Capture) Close(ctx context.Context) Stats {
 		return stats
 	case <-ctx.Done():
 	}
-	c.feeder.stop()
+	c.outOfTime.Store(true)
 	select {
 	case stats := <-finished:
 		return stats
@@ -198,47 +212,38 @@ func (c *Capture) finish() Stats {
 	c.mu.Lock()
 	c.closed = true
 	for _, p := range c.pipes {
-		p.lines.Flush(func(lines []byte) { c.judge(p.stream, lines) })
+		p.lines.Flush(func(lines []byte) { c.feed(p.stream, platform.ToUTF8(lines)) })
 	}
 	c.mu.Unlock()
+	close(c.drained)
 	if c.follower != nil {
-		c.pollLog(true)
+		<-c.followed
 	}
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	stats := Stats{
+	return Stats{
 		PipeBytes:    c.pipeBytes.Load(),
 		LogOnlyBytes: c.logOnlyBytes.Load(),
 		SavedBytes:   min(c.saved.total, 2*keptBytes),
 		ReadErr:      c.readErr,
 		SaveErr:      c.saved.close(),
 	}
-	if c.follower != nil {
-		stats.ReadErr = errors.Join(stats.ReadErr, c.follower.close())
+}
+
+// feed calls the Sink with blocks so small that each call is short, and so can be the last. The caller holds c.mu.
+func (c *Capture) feed(stream Stream, lines []byte) {
+	const blockBytes = 16 << 10
+	c.feedingSince.Store(new(time.Now()))
+	defer c.feedingSince.Store(nil)
+	for len(lines) > 0 {
+		if c.outOfTime.Load() {
+			c.readErr = ErrUnjudged
+			return
+		}
+		end := min(blockBytes, len(lines)) - 1
+		end += bytes.IndexByte(lines[end:], '\n') + 1
+		c.config.Sink(stream, lines[:end])
+		lines = lines[end:]
 	}
-	if c.feeder.skipped {
-		stats.ReadErr = errors.Join(stats.ReadErr, ErrUnjudged)
-	}
-	return stats
-}
-
-// stopwatch times one goroutine's work, for others to read.
-type stopwatch struct {
-	since atomic.Pointer[time.Time]
-}
-
-func (s *stopwatch) start() {
-	s.since.Store(new(time.Now()))
-}
-
-func (s *stopwatch) stop() {
-	s.since.Store(nil)
-}
-
-// overdue reports whether the work has gone on for long enough to hold up the command.
-func (s *stopwatch) overdue() bool {
-	const usual = 100 * time.Millisecond
-	since := s.since.Load()
-	return since != nil && time.Since(*since) > usual
 }

@@ -117,10 +117,10 @@ func TestSinkThatRunsOutOfTimeIsReportedAndCalledNoMore(t *testing.T) {
 		<-started
 		calls <- struct{}{}
 		giveUp()
-		for !c.feeder.stopped.Load() {
+		for !c.outOfTime.Load() {
 			time.Sleep(time.Millisecond)
 		}
-	}}, hundredLines)
+	}}, hundredLines+"no line end")
 	close(started)
 	if stats := c.Close(ctx); !errors.Is(stats.ReadErr, ErrUnjudged) || len(calls) != 1 {
 		t.Errorf("after %d calls: %+v", len(calls), stats)
@@ -189,7 +189,7 @@ func TestLateReaderGetsThePipeAndTheLog(t *testing.T) {
 		Stdout: caller, Stderr: caller, Followed: &Followed{Path: log},
 		Sink: func(_ Stream, lines []byte) { judged += len(lines) },
 	}, hundredLines)
-	if err := os.WriteFile(log, []byte(hundredLines+logOnly), 0o600); err != nil {
+	if err := os.WriteFile(log, []byte(logOnly), 0o600); err != nil {
 		t.Fatal(err)
 	}
 
@@ -217,16 +217,30 @@ func TestReaderWhoNeverComesIsReported(t *testing.T) {
 	}
 }
 
-func TestBlocksShrinkForASlowSinkAndGrowForAFastOne(t *testing.T) {
-	f := feeder{blockBytes: firstBlock}
-	for range 20 {
-		f.adapt(f.blockBytes, time.Second)
-	}
-	slow := f.blockBytes
-	for range 20 {
-		f.adapt(f.blockBytes, time.Microsecond)
-	}
-	if slow != smallestBlock || f.blockBytes != largestBlock {
-		t.Errorf("blocks of %d and %d bytes", slow, f.blockBytes)
+func TestTheLogStandsInForASilentPipe(t *testing.T) {
+	t.Parallel()
+	const logged = "banner\n\nERROR: boom\n"
+	for name, c := range map[string]struct {
+		stdout, stderr string
+		want           [4]string // by Stream
+	}{
+		"both speak":       {"\x1b[1mban\x1b[0mner\n", "ERROR: boom\n", [4]string{}},
+		"stdout is late":   {"", "ERROR: boom\r\n", [4]string{}},
+		"both are silent":  {"", "", [4]string{FollowedLog: logged}},
+		"a driver's words": {"\n", "no sound card\n", [4]string{FollowedLog: logged}},
+		"stderr is silent": {"banner\n", "", [4]string{EchoedLog: logged}},
+	} {
+		log := filepath.Join(t.TempDir(), "engine.log")
+		var have [4]string
+		capture := captured(t, Config{Followed: &Followed{Path: log}, Sink: func(stream Stream, lines []byte) { have[stream] += string(lines) }}, c.stdout)
+		_, stderr := capture.WriteEnds()
+		_, _ = stderr.WriteString(c.stderr)
+		if err := os.WriteFile(log, []byte(logged), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		c.want[Stdout], c.want[Stderr] = c.stdout, c.stderr
+		if stats := closeWithin(t, capture, patience); have != c.want || stats.ReadErr != nil {
+			t.Errorf("%s: have %q, %v", name, have, stats.ReadErr)
+		}
 	}
 }

@@ -3,175 +3,158 @@ package logfile
 import (
 	"bytes"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"time"
 )
 
-// Followed is a log file that the command writes beside its pipes.
+// Followed is a log file that the command writes beside its pipes. It is read only in place of a pipe that is silent.
 type Followed struct {
 	Path string
 	// Discard gives back the disk under the first bytes of the file. It is nil for a file of the user's.
 	Discard func(file *os.File, size int64) error
 }
 
-func (f Followed) isOurs() bool {
-	return f.Discard != nil
-}
-
 const (
-	// The pipes have this long to bring a line of the log, before it counts as one that only the log has.
-	echoDelay    = 150 * time.Millisecond
+	// The pipes have this long to bring what the log has.
+	pollInterval = 150 * time.Millisecond
+	// So much of the pipes' output and of the log is compared, to see whether the pipes are silent.
+	openingBytes = 64 << 10
 	discardEvery = 8 << 20
 )
 
-// follower reads a growing log, and picks out the lines that no pipe brought.
+// follower reads a growing log. Only the goroutine of follow touches it.
 type follower struct {
 	Followed
-	stale     fs.FileInfo // the file as an earlier run left it, until this run has touched it
+	stale     fs.FileInfo // the file as an earlier run left it
 	file      *os.File
 	offset    int64
 	discarded int64
-	buffer    []byte
-	splitter  Splitter
-	backlog   bytes.Buffer // lines that were read and are not yet decided
-	echoes    echoes
-	err       error
-
-	// At a line that no pipe has brought, reading is held for echoDelay, since the pipe may only be late.
-	heldSince      time.Time
-	pipedSinceHold int   // bytes that the pipes have brought meanwhile
-	horizon        int64 // the size of the file when the hold began
-	settled        int64 // lines before this offset have had their delay
+	lines     Splitter
+	isEchoed  bool // the pipes bring the same lines
+	unshown   int  // bytes that were queued for a caller who is not reading
 }
 
-func newFollower(followed Followed) *follower {
-	f := &follower{Followed: followed}
-	if !followed.isOurs() {
-		f.stale, _ = os.Stat(followed.Path)
-	}
-	return f
-}
-
-func (f *follower) holding() bool {
-	return !f.heldSince.IsZero()
-}
-
-// next gives the next lines that only the log has, and whether to call again at once.
-// With final set, the pipes have ended and nothing is waited for.
-func (f *follower) next(now time.Time, final bool) (logOnly []byte, more bool) {
-	if f.backlog.Len() == 0 && !f.read(final) {
-		return nil, false
-	}
-	if f.holding() && now.Sub(f.heldSince) >= echoDelay {
-		f.heldSince = time.Time{}
-		f.settled = f.horizon
-	}
-	for f.backlog.Len() > 0 {
-		if echoed := f.echoes.skip(f.backlog.Bytes()); echoed > 0 {
-			f.backlog.Next(echoed)
-			f.heldSince = time.Time{}
-			continue
-		}
-		if !final && f.offset > f.settled {
-			f.hold(now)
-			return logOnly, false
-		}
-		line := f.backlog.Next(bytes.IndexByte(f.backlog.Bytes(), '\n') + 1)
-		logOnly = append(logOnly, line...)
-		if len(bytes.TrimSpace(line)) > 0 {
-			f.echoes.logOnly.add(line)
+// follow reads the log until the pipes have been drained, and then to its end.
+func (c *Capture) follow(f *follower) {
+	defer close(c.followed)
+	for {
+		size, _ := f.size() // a lasting failure shows at the end
+		select {
+		case <-time.After(pollInterval):
+			c.readLog(f, size)
+		case <-c.drained:
+			size, err := f.size()
+			c.noteReadError(err)
+			c.readLog(f, size)
+			f.lines.Flush(func(lines []byte) { c.takeFromLog(f, lines) })
+			_ = f.file.Close()
+			return
 		}
 	}
-	return logOnly, true
 }
 
-func (f *follower) hold(now time.Time) {
-	if f.holding() {
-		return
+// size opens the file once this run has written to it, and is 0 until then.
+func (f *follower) size() (int64, error) {
+	isOurs := f.Discard != nil
+	info, err := os.Stat(f.Path)
+	switch {
+	case !isOurs && errors.Is(err, fs.ErrNotExist): // ours was created before the start
+		return 0, nil
+	case err != nil:
+		return 0, err
+	case !info.Mode().IsRegular(), f.stale != nil && info.ModTime().Equal(f.stale.ModTime()) && info.Size() == f.stale.Size():
+		return 0, nil
+	case f.file == nil && isOurs:
+		f.file, err = os.OpenFile(f.Path, os.O_RDWR, 0)
+	case f.file == nil:
+		f.file, err = os.Open(f.Path)
 	}
-	f.heldSince = now
-	f.pipedSinceHold = 0
-	f.horizon = f.offset
-	if info, err := f.file.Stat(); err == nil {
-		f.horizon = max(info.Size(), f.offset)
+	if err != nil {
+		return 0, err
 	}
+	if info.Size() < f.offset { // a second engine has started it anew
+		f.offset = 0
+		f.discarded = 0
+	}
+	return info.Size(), nil
 }
 
-// read moves the next part of the file into the backlog, and reports whether there was any.
-func (f *follower) read(final bool) bool {
-	if !f.open(final) {
-		return false
+// readLog takes the log up to size, unless both pipes speak for it.
+func (c *Capture) readLog(f *follower, size int64) {
+	var buffer []byte
+	for f.offset < size {
+		if f.isEchoed && c.stderrSpoke.Load() {
+			f.offset = size
+			break
+		}
+		if c.outOfTime.Load() {
+			c.noteReadError(ErrUnjudged)
+			break
+		}
+		if buffer == nil {
+			buffer = make([]byte, min(size-f.offset, pipeSize))
+		}
+		n, err := f.file.ReadAt(buffer[:min(size-f.offset, int64(len(buffer)))], f.offset)
+		c.noteReadError(err)
+		if n == 0 {
+			break
+		}
+		if !f.isEchoed && f.offset < openingBytes {
+			f.isEchoed = c.pipesBroughtAnyOf(buffer[:min(n, openingBytes)])
+		}
+		f.offset += int64(n)
+		f.lines.Write(buffer[:n], func(lines []byte) { c.takeFromLog(f, lines) })
 	}
-	keep := func(lines []byte) { f.backlog.Write(lines) }
-	buffer := f.buffer
-	if f.offset < f.settled {
-		buffer = buffer[:min(int64(len(buffer)), f.settled-f.offset)]
-	}
-	n, err := f.file.ReadAt(buffer, f.offset)
-	if err != nil && !errors.Is(err, io.EOF) {
-		f.err = err
-	}
-	f.offset += int64(n)
-	f.splitter.Write(buffer[:n], keep)
-	if n == len(f.buffer) && n < pipeSize {
-		f.buffer = make([]byte, pipeSize)
-	}
-	if f.isOurs() && f.offset-f.discarded >= discardEvery {
+	if f.Discard != nil && f.offset-f.discarded >= discardEvery {
 		f.discarded = f.offset
 		_ = f.Discard(f.file, f.offset) // where the file system cannot, the file is still deleted at the end
 	}
-	if n > 0 {
-		return true
-	}
-	if info, err := f.file.Stat(); err == nil && info.Size() < f.offset { // a second engine has started it anew
-		f.offset = 0
-		f.settled = 0
-		f.discarded = 0
-		f.splitter.Flush(keep)
-		return true
-	}
-	if final {
-		f.splitter.Flush(keep)
-	}
-	return f.backlog.Len() > 0
 }
 
-func (f *follower) open(final bool) bool {
-	if f.file != nil {
-		return true
-	}
-	info, err := os.Stat(f.Path)
-	if err == nil {
-		if !f.hasBeenWritten(info) {
-			return false
+// pipesBroughtAnyOf tells pipes that carry the command's output from those with only a driver's or a child's words.
+func (c *Capture) pipesBroughtAnyOf(logged []byte) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	piped := AppendPlain(nil, c.opening)
+	for line := range bytes.Lines(logged) {
+		if line = bytes.TrimSpace(line); len(line) > 0 && bytes.Contains(piped, line) {
+			return true
 		}
-		flag := os.O_RDONLY
-		if f.isOurs() {
-			flag = os.O_RDWR
+	}
+	return false
+}
+
+// takeFromLog judges lines of the log. Those that no pipe brought are also saved, and shown on the caller's stderr.
+func (c *Capture) takeFromLog(f *follower, lines []byte) {
+	c.mu.Lock()
+	if f.isEchoed {
+		if !c.stderrSpoke.Load() {
+			c.feed(EchoedLog, lines)
 		}
-		f.file, err = os.OpenFile(f.Path, flag, 0)
-		f.buffer = make([]byte, firstRead)
+		c.mu.Unlock()
+		return
 	}
-	// The user's own log need not exist; ours was created before the start.
-	mayBeMissing := !f.isOurs() && errors.Is(err, fs.ErrNotExist)
-	if final && !mayBeMissing {
-		f.err = err
-	}
-	return err == nil
-}
+	c.logOnlyBytes.Add(int64(len(lines)))
+	c.saved.write(lines)
+	c.feed(FollowedLog, lines)
+	c.mu.Unlock()
 
-func (f *follower) hasBeenWritten(info fs.FileInfo) bool {
-	if !info.Mode().IsRegular() || info.Size() == 0 {
-		return false
+	stderr := c.config.Stderr
+	if stderr == nil || stderr.Err() != nil {
+		return
 	}
-	return f.stale == nil || !info.ModTime().Equal(f.stale.ModTime()) || info.Size() != f.stale.Size()
-}
-
-func (f *follower) close() error {
-	if f.file != nil {
-		_ = f.file.Close()
+	written := c.pass(stderr, quoted(lines))
+	if c.awaitCaller(written) {
+		return
 	}
-	return f.err
+	// As much as a pipe would hold can wait for a late reader. The rest of a long log cannot.
+	if f.unshown += len(lines); f.unshown > mostLeftInPipe {
+		select {
+		case <-written:
+			f.unshown = 0
+		case <-time.After(readerGrace):
+			stderr.fail(ErrStalled)
+		}
+	}
 }

@@ -58,35 +58,6 @@ func TestLinesAreBoundedAndDependOnNoCut(t *testing.T) {
 	})
 }
 
-func TestExactlyTheLogsOwnLinesAreLeft(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var e echoes
-		var log []byte
-		var want, have []string
-		for _, line := range rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", "b\n", "ERROR: c\n", "   at: d\n"}), 0, 40).Draw(t, "lines") {
-			switch rapid.IntRange(0, 3).Draw(t, "way") {
-			case 0:
-				e.fromPipe(Stdout, []byte(line), func([]byte) {})
-			case 1:
-				e.fromPipe(Stderr, []byte("  \x1b[31m"+strings.TrimSpace(line)+"\x1b[0m\r\n"), func([]byte) {})
-			case 2:
-				e.fromPipe(Stdout, []byte("a child's line\n"+line), func([]byte) {})
-			default:
-				want = append(want, line)
-			}
-			log = append(log, line...)
-		}
-		for log = log[e.skip(log):]; len(log) > 0; log = log[e.skip(log):] {
-			end := bytes.IndexByte(log, '\n') + 1
-			have, log = append(have, string(log[:end])), log[end:]
-		}
-		slices.Sort(have)
-		if slices.Sort(want); !slices.Equal(have, want) {
-			t.Fatalf("have %q, want %q", have, want)
-		}
-	})
-}
-
 func TestSavedLogKeepsHeadAndTail(t *testing.T) {
 	data := make([]byte, 3*keptBytes+77)
 	for i := range data {

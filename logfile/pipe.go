@@ -32,7 +32,6 @@ type pipe struct {
 	caller *AsyncWriter // nil passes nothing on
 	lines  Splitter     // guarded by the Capture's mu
 
-	work    stopwatch
 	drained chan struct{} // closed when all that the tree wrote has been taken
 	done    chan struct{} // closed when no more is read
 }
@@ -140,37 +139,22 @@ func (c *Capture) pumpStrangers(p *pipe) {
 
 // take saves and judges one read. It reports false once the capture is closed.
 func (c *Capture) take(p *pipe, data []byte) bool {
-	p.work.start()
-	defer p.work.stop()
 	c.mu.Lock()
+	defer c.mu.Unlock()
 	if c.closed {
-		c.mu.Unlock()
 		return false
 	}
 	c.pipeBytes.Add(int64(len(data)))
-	c.saved.write(data)
-	p.lines.Write(data, func(lines []byte) { c.judge(p.stream, lines) })
-	if bytes.IndexByte(data, '\n') < 0 {
-		c.feeder.feed(p.stream, nil)
+	if p.stream == Stderr {
+		c.stderrSpoke.Store(true)
 	}
-	ahead := c.aheadOfLog()
-	c.mu.Unlock()
-
-	if ahead {
-		c.catchUpWithLog()
+	c.opening = append(c.opening, data[:min(len(data), openingBytes-len(c.opening))]...)
+	c.saved.write(data)
+	p.lines.Write(data, func(lines []byte) { c.feed(p.stream, platform.ToUTF8(lines)) })
+	if bytes.IndexByte(data, '\n') < 0 && !c.outOfTime.Load() {
+		c.config.Sink(p.stream, nil)
 	}
 	return true
-}
-
-// judge hands on the lines of a pipe that the log has not given already. The caller holds c.mu.
-func (c *Capture) judge(stream Stream, lines []byte) {
-	lines = platform.ToUTF8(lines)
-	if c.follower == nil {
-		c.feeder.feed(stream, lines)
-		return
-	}
-	c.follower.pipedSinceHold += len(lines)
-	c.follower.echoes.fromPipe(stream, lines, func(fresh []byte) { c.feeder.feed(stream, fresh) })
 }
 
 func (c *Capture) noteReadError(err error) {

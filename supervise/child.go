@@ -129,6 +129,7 @@ func (r *run) askObservers(now time.Duration) {
 			c.adviser.ask(Activity{
 				Elapsed:        now,
 				IdleFor:        r.result.IdleFor,
+				Members:        r.sampler.members,
 				Stalled:        c.capture.Stalled(),
 				StackRequested: r.result.StackRequested,
 			})

@@ -59,6 +59,7 @@ type Observer interface {
 type Activity struct {
 	Elapsed time.Duration
 	IdleFor time.Duration
+	Members []platform.Process // at the last sample
 	// Stalled means that output is held up, by a caller who is not reading or a slow observer, so silence says nothing.
 	Stalled bool
 	// StackRequested is told before the first line that the request brings.

@@ -3,6 +3,7 @@ package supervise
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"time"
 
 	"boundrun/limits"
@@ -21,6 +22,7 @@ const (
 // sampler is what the samples so far have found, beyond what the Result shows.
 type sampler struct {
 	interval   time.Duration // until the next one
+	members    []platform.Process
 	systemLow  bool
 	dialogOpen bool
 	idleness   limits.Idleness
@@ -64,15 +66,14 @@ func (r *run) sample(now time.Duration) error {
 
 func (r *run) sampleTree(now time.Duration, members []platform.Process) error {
 	var cpu time.Duration
-	runnable := false
 	for i, p := range members {
 		cpu += p.CPU
-		runnable = runnable || p.Runnable
 		if i == 0 || p.Bytes >= r.result.Largest.Bytes {
 			r.result.Largest = p
 		}
 	}
-	r.result.IdleFor = r.sampler.idleness.Observe(now, cpu, runnable)
+	r.sampler.members = members
+	r.result.IdleFor = r.sampler.idleness.Observe(now, cpu, limits.IdleShare(runtime.GOOS))
 	r.result.JustWoke = r.sampler.idleness.JustWoke(now)
 	if len(members) > 0 {
 		r.result.Memory = r.sampler.size(now, members, r.job.Limits)

@@ -10,9 +10,8 @@ import (
 	"boundrun/logfile"
 )
 
-// The helper begins each section of its output with a warning: "boundrun: title: file". See boundrun_section.gd.
+// The helper begins each section of its output with a warning: "title: file", after godot.HelperPrefix. See boundrun_section.gd.
 const (
-	sectionPrefix    = "boundrun: "
 	parseSection     = "only parse errors count from here"
 	expectedSection  = "errors are expected from here"
 	warningsSection  = "the errors from here are only warnings"
@@ -82,7 +81,7 @@ func newTranscript(afterExport bool) *transcript {
 
 // claims reports whether the record is taken over, so that it must not be judged as it stands.
 func (t *transcript) claims(stream logfile.Stream, record godot.Record) bool {
-	if marker, found := strings.CutPrefix(record.Message, sectionPrefix); found && record.Kind == godot.Warning {
+	if marker, found := strings.CutPrefix(record.Message, godot.HelperPrefix); found && record.Kind == godot.Warning {
 		title, file, _ := strings.Cut(marker, ":")
 		t.lastFile = strings.TrimSpace(file)
 		t.sections[stream] = section{title, t.lastFile}

@@ -1,6 +1,7 @@
 package godot
 
 import (
+	"bytes"
 	"embed"
 	"encoding/json"
 	"io/fs"
@@ -65,6 +66,11 @@ const HelperExtension = "helper"
 // The name alone does not tell, since a project may well have a boundrun_smoke.gd.
 func IsHelperFile(file string) bool {
 	return strings.HasPrefix(path.Base(file), "boundrun_") && path.Ext(path.Dir(file)) == "."+HelperExtension
+}
+
+// NamesHelperFile reports whether a line of a backtrace is about one of a helper's files.
+func NamesHelperFile(line []byte) bool {
+	return bytes.Contains(line, []byte("."+HelperExtension+"/boundrun_"))
 }
 
 // ReadAnswer reads the answer.json of the helper in dir. It fails if the helper did not get to its end.

@@ -195,10 +195,8 @@ func ParseDotnetFrame(text string) (Frame, bool) {
 }
 
 // ParseDebuggerFrame reads "*Frame 0 - res://run.gd:4 in function 'broken'".
-func ParseDebuggerFrame(line string) (Frame, bool) {
-	rest, found := strings.CutPrefix(line, "*Frame 0 - ")
-	place, function, _ := strings.Cut(rest, " in function ")
+func ParseDebuggerFrame(line string) Frame {
+	place, _, _ := strings.Cut(strings.TrimPrefix(line, "*Frame 0 - "), " in function ")
 	frame, _ := parsePlace(place)
-	frame.Function = strings.Trim(function, "'")
-	return frame, found
+	return frame
 }

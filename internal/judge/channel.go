@@ -24,11 +24,12 @@ type channel struct {
 	writtenTo logfile.Stream // by the engine, before any relay
 	label     string
 
-	parser     godot.Parser
-	records    int
-	recordTime time.Time // when the newest record came
-	sawBanner  bool
-	leakReport leakReport
+	parser        godot.Parser
+	records       int
+	firstRecordAt time.Time
+	lastNoise     *noise // the row that the last error fitted, if any
+	isHelpers     bool   // the last line was a helper script's
+	sawBanner     bool
 }
 
 func (j *Judge) channel(stream logfile.Stream, label []byte) *channel {
@@ -43,12 +44,10 @@ func (j *Judge) channel(stream logfile.Stream, label []byte) *channel {
 	c := &channel{arrivesOn: stream, writtenTo: stream, label: string(label)}
 	if c.label == relayedStderr {
 		c.writtenTo = logfile.Stderr
+	} else if stream == logfile.EchoedLog {
+		c.writtenTo = logfile.Stdout
 	}
-	c.parser.Receive = func(record godot.Record) bool {
-		taken := j.takeRecord(c, record)
-		j.lastLines.closeRecord(c, record, taken)
-		return taken
-	}
+	c.parser.Receive = func(record godot.Record) bool { return j.takeRecord(c, record) }
 	j.channels = append(j.channels, c)
 	return c
 }

@@ -1,10 +1,13 @@
 package judge
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
+	"boundrun/internal/testoutput"
 	"boundrun/internal/verdict"
 	"boundrun/logfile"
 )
@@ -18,17 +21,18 @@ func (j *Judge) takeRecord(c *channel, record godot.Record) bool {
 		return true
 	}
 	record, fromEngine := asEngineRecord(record, c.writtenTo)
-	if !fromEngine {
-		return false
+	if !fromEngine || (record.Kind == godot.Warning && strings.HasPrefix(record.Message, godot.HelperPrefix)) {
+		return fromEngine
 	}
-	key := j.classify(c, record)
+	f, row := j.classify(c, record)
+	j.found.add(f)
 	c.records++
-	if j.belongsToLeak(c, record, key) {
-		c.leakReport.hold(key, c.recordTime)
-		return true
+	if row != nil || record.Kind != godot.Warning {
+		c.lastNoise = row
 	}
-	c.leakReport.note(record, c.recordTime)
-	j.progress.noteFinding(j.found.add(key))
+	if f.effect == failsEachFrame {
+		j.progress.noteFailedFrame()
+	}
 	return true
 }
 
@@ -51,67 +55,62 @@ func asEngineRecord(record godot.Record, stream logfile.Stream) (godot.Record, b
 	}
 }
 
-// classify decides what one of the engine's records means by itself.
-func (j *Judge) classify(c *channel, record godot.Record) findingKey {
+// classify decides what one of the engine's records means, and gives the row of known noise that it fits, if any.
+func (j *Judge) classify(c *channel, record godot.Record) (finding, *noise) {
 	origin, _ := record.Origin()
-	key := findingKey{
-		source:   sourceOf(record.Kind),
-		message:  record.Message,
-		file:     j.subject.resourcePath(phrase.Clip(origin.File, maxName)),
-		line:     max(origin.Line, 0),
-		function: phrase.Clip(record.At.Function, maxName),
-		pushed:   record.Pushed(),
-	}
+	f := finding{source: sourceOf(record), Error: verdict.Error{
+		Message:  strings.TrimPrefix(record.Message, godot.HelperPrefix),
+		File:     j.subject.resourcePath(phrase.Clip(origin.File, maxName)),
+		Line:     max(origin.Line, 0),
+		Function: phrase.Clip(record.At.Function, maxName),
+	}}
 	if !record.At.InUserFile() {
-		key.engineFile = phrase.Clip(record.At.File, maxName)
+		f.Source = phrase.Clip(record.At.File, maxName)
 	}
-	key.excuse = j.excuseFor(c, record, key)
-	if key.excuse != unexcused {
-		return key
+	row := j.noiseIn(c, record)
+	f.Why = j.excuseFor(record, f, row)
+	if f.Why == verdict.Unexcused {
+		f.effect = j.effectOf(record)
+		f.stack = testoutput.ReadGutStack(record.Backtrace)
 	}
-	key.fatal = j.fatalKindOf(record)
-	key.endless = j.repeatsUntilStopped(record)
-	if key.source != engineWarning {
-		key.gutStack = readGutStack(record.Backtrace)
-	}
-	return key
+	return f, row
 }
 
-func sourceOf(kind godot.Kind) source {
-	switch kind {
-	case godot.ScriptError:
+func sourceOf(record godot.Record) source {
+	switch {
+	case record.Kind == godot.ScriptError:
 		return scriptError
-	case godot.Warning:
-		return engineWarning
+	case record.Kind == godot.Warning:
+		return warning
+	case record.Pushed():
+		return pushedError
 	default:
 		return engineError
 	}
 }
 
-func (j *Judge) excuseFor(c *channel, record godot.Record, key findingKey) excuse {
-	if j.rules.ignores(key) {
-		return ignored
-	}
-	noise := j.noiseIn(c, record)
+func (j *Judge) excuseFor(record godot.Record, f finding, row *noise) verdict.Excuse {
 	switch {
-	case noise != nil && !noise.isLeak:
-		return harmless
-	case noise != nil && j.rules.FailOnLeaks:
-		return unexcused
-	case noise != nil:
-		return leakAtExit
+	case j.rules.ignores(f):
+		return verdict.Ignored
+	case row != nil && !row.isLeak:
+		return verdict.Harmless
+	case row != nil && j.rules.FailOnLeaks:
+		return verdict.Unexcused
+	case row != nil:
+		return verdict.LeakAtExit
 	case record.Kind == godot.Warning && (j.rules.FailOnWarnings || j.cutsImportShort(record.Message)):
-		return unexcused
+		return verdict.Unexcused
 	case record.Kind == godot.Warning:
-		return mereWarning
+		return verdict.MereWarning
 	case j.subject.Compiles && comesFromRunningCode(record):
-		return ranWithoutGame
+		return verdict.RanWithoutGame
 	case comesFromEditorPlugin(record, j.subject):
-		return editorPlugin
-	case assertedByGdUnit(record.Backtrace):
-		return provoked
+		return verdict.EditorPlugin
+	case testoutput.AssertedByGdUnit(record.Backtrace):
+		return verdict.Asserted
 	default:
-		return unexcused
+		return verdict.Unexcused
 	}
 }
 
@@ -127,25 +126,47 @@ func (j *Judge) cutsImportShort(message string) bool {
 	return j.subject.is(importRun) && !j.subject.Args.WaitsForScan(j.subject.Version) && strings.HasPrefix(message, "Scan thread aborted")
 }
 
-// fatalKind is why an engine that is still running will do nothing more.
-type fatalKind int
+// effect is what an error does to the engine that goes on running after it.
+type effect int
 
 const (
-	notFatal fatalKind = iota
-	entryAborted
-	cannotStart
+	noEffect       effect = iota
+	failsEachFrame        // if it repeats
+	abortsEntry           // the function that starts the script of -s or --autoload
+	preventsStart
 )
 
-func (j *Judge) fatalKindOf(record godot.Record) fatalKind {
-	inStart := record.At.BaseFile() == "main.cpp" && (record.At.BareFunction() == "start" || record.At.Function == "")
-	switch {
-	case record.Kind == godot.Error && inStart && phrase.ContainsAny(record.Message, "Can't load", "Failed loading scene", "borting"):
-		return cannotStart
-	case record.Kind == godot.Error && record.At.BaseFile() == "project_settings.cpp" && strings.HasPrefix(record.Message, "Cannot open resource pack"):
-		return cannotStart // an editor goes on to its project manager
-	case record.Kind == godot.ScriptError && j.abortsEntry(record):
-		return entryAborted
-	default:
-		return notFatal
+func (j *Judge) effectOf(record godot.Record) effect {
+	subject := &j.subject
+	entry := godot.ResourcePath(cmp.Or(subject.Autoload, subject.Args.Script), subject.Project.Dir)
+	inEntry := func(frame godot.Frame) bool {
+		return frame.File != "" && godot.ResourcePath(frame.File, subject.Project.Dir) == entry
 	}
+	runsEachFrame := func(frame godot.Frame) bool {
+		isCallback := slices.Contains([]string{"_process", "_physics_process", "_idle", "_iteration"}, frame.BareFunction())
+		return isCallback && (subject.is(gameRun) || inEntry(frame))
+	}
+	entryFunctions := []string{"_init", "_initialize"} // an inner class's have its name before them
+	if subject.Autoload != "" {
+		entryFunctions = []string{"_ready"}
+	}
+	switch {
+	case failsStart(record):
+		return preventsStart
+	case record.Kind == godot.ScriptError && slices.Contains(entryFunctions, record.At.Function) && inEntry(record.At):
+		return abortsEntry
+	case j.tests.Started(): // gdUnit4 runs its tests under its own _process
+		return noEffect
+	case record.HasFrame(runsEachFrame), subject.is(gameRun) && len(record.Backtrace) == 0: // before 4.5 there is none
+		return failsEachFrame
+	default:
+		return noEffect
+	}
+}
+
+func failsStart(record godot.Record) bool {
+	inStart := record.At.BaseFile() == "main.cpp" && (record.At.BareFunction() == "start" || record.At.Function == "")
+	// Without its pack an editor goes on to the project manager.
+	lacksPack := record.At.BaseFile() == "project_settings.cpp" && strings.HasPrefix(record.Message, "Cannot open resource pack")
+	return record.Kind == godot.Error && (lacksPack || (inStart && phrase.ContainsAny(record.Message, "Can't load", "Failed loading scene", "borting")))
 }

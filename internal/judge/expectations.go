@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 
@@ -46,16 +45,9 @@ func newExpectations(rules Rules) expectations {
 
 // match tries a block of lines on the patterns that no line has matched yet, and reports whether one does now.
 func (all expectations) match(lines []byte) (anyMatched bool) {
-	var folded []byte
 	for i := range all {
 		e := &all[i]
 		if e.matched {
-			continue
-		}
-		if e.pattern.foldedLiteral != nil && folded == nil {
-			folded = foldCase(lines)
-		}
-		if !bytes.Contains(folded, e.pattern.foldedLiteral) {
 			continue
 		}
 		if line, found := e.pattern.firstMatch(lines); found {

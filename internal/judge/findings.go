@@ -8,6 +8,7 @@ import (
 
 	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
+	"boundrun/internal/testoutput"
 	"boundrun/internal/verdict"
 	"boundrun/logfile"
 	"boundrun/platform"
@@ -21,42 +22,51 @@ func (j *Judge) Findings(command supervise.CommandResult, result supervise.Resul
 	j.finish()
 	found := verdict.Findings{
 		EngineVersion: cmp.Or(j.subject.Version.Text, j.markers.banner.Text),
-		LastLines:     j.lastLines.shown(),
+		LastLines:     j.lastLines,
 		StuckAt:       j.stuckAt(),
 	}
-	doesWork := !j.subject.Args.VersionOrHelp
-	if doesWork {
-		found.Tests = j.frameworks.total()
-		found.BannerAfterTests = j.sawBannerAfterTests()
-		j.separateErrors(&found)
-		notePluginErrors(&found)
-	}
 	readAll := command.Output.ReadErr == nil // or else what seems missing may lie in the rest
-	if doesWork && result.Ending.Completed() && (readAll || j.frameworks.failed()) {
-		found.Errors = append(found.Errors, j.missingProof(found, command.Output)...)
+	var failing []finding
+	if !j.subject.Args.VersionOrHelp {
+		found.Tests = j.tests.Total()
+		found.BannerAfterTests = j.sawBannerAfterTests()
+		failing = j.separateErrors(&found)
+		notePluginErrors(&found)
+		if result.Ending.Completed() && (readAll || j.tests.Failed()) {
+			found.Errors = append(found.Errors, j.missingProof(found, command.Output)...)
+		}
 	}
 	if result.Ending.Completed() || ranOutOfTime(result) {
 		found.Errors = append(found.Errors, j.expectations.broken(readAll)...)
 	}
-	if doesWork {
-		found.Hints = j.runHints(found, result)
-	}
-
 	exit := command.Exit
 	if result.StackRequested { // the request has ended it
 		exit = nil
 	}
 	j.judgeExit(&found, exit)
 	judgeDelivery(&found, command.Output)
+	j.offerIgnore(&found, failing, result)
+	found.Hints = append(found.Hints, j.runHints(found, failing, result)...)
 	for i := range found.Errors {
 		found.Errors[i].Server = j.subject.Name
 	}
 	return found
 }
 
+// finish closes what was open when the output ended.
+func (j *Judge) finish() {
+	for _, c := range j.channels {
+		c.parser.End()
+	}
+	if j.markers.awaitsDebuggerFrame {
+		j.addDebuggerBreak(godot.Frame{})
+	}
+	j.tests.End()
+}
+
 // sawBannerAfterTests passes over a lone banner, which may be that of a server that was slower than its tests.
 func (j *Judge) sawBannerAfterTests() bool {
-	summaries := j.frameworks.summaries()
+	summaries := j.tests.Summaries()
 	return j.markers.banners > 1 && summaries > 0 && j.markers.summariesBeforeBanner == summaries
 }
 
@@ -72,81 +82,49 @@ func (j *Judge) stuckAt() []verdict.Frame {
 	return frames
 }
 
-// finalExcuse adds --ignore for the findings that are no records. Nothing excuses a debugger that nobody answers.
-func (j *Judge) finalExcuse(key findingKey) excuse {
-	mayBeIgnored := key.source == plainLine || (key.source == debuggerBreak && j.subject.Attended)
-	if mayBeIgnored && j.rules.ignores(key) {
-		return ignored
+// separateErrors lists the errors and what is excused, now that the test frameworks have had their say.
+// It gives the findings that fail the run.
+func (j *Judge) separateErrors(found *verdict.Findings) (failing []finding) {
+	complaints, failedTests := j.tests.Errors()
+	for _, complaint := range complaints {
+		j.addLine(finding{Error: complaint})
 	}
-	return key.excuse
-}
-
-// separateErrors parts the errors from what is excused, now that the test frameworks have had their say.
-func (j *Judge) separateErrors(found *verdict.Findings) {
-	unlisted := j.found.unlisted
-	found.UnlistedErrors = unlisted.failing
-	found.Ignored = unlisted.excusedErrors
-	found.Warnings = unlisted.warnings
-	gutIsTrusted := j.frameworks.gut.tracksErrors && gutFailsOnErrors(j.subject)
-	if gutIsTrusted {
-		found.Ignored += unlisted.inTests
-	} else {
-		found.UnlistedErrors += unlisted.inTests
+	found.UnlistedErrors = j.found.unlisted
+	found.Ignored = j.found.ignored
+	found.Warnings = j.found.warnings
+	for _, f := range j.found.excused {
+		found.Excused = foldError(found.Excused, f.Error, false)
 	}
 
-	asserted := j.frameworks.gut.assertedCounts(gutIsTrusted)
-	passedAtRetry := !j.frameworks.failed() && !j.frameworks.unfinished()
-	var failedTests []verdict.Error
-	var failing []*finding
-	for _, f := range j.found.all {
-		if asserted[f] > 0 {
-			addExcused(found, j.errorOf(f, asserted[f]), provoked, f.source)
+	raised := make([]testoutput.Raised, len(j.found.failing))
+	for i, f := range j.found.failing {
+		if f.source.isErrorRecord() {
+			raised[i] = testoutput.Raised{Error: f.Error, Stack: f.stack}
 		}
-		e := j.errorOf(f, f.count-asserted[f])
-		if e.Count == 0 || (f.source == failedTest && passedAtRetry) {
-			continue
+	}
+	for i, count := range j.tests.Asserted(raised) {
+		f := *j.found.failing[i]
+		found.Ignored += count
+		if count > 0 && len(found.Excused) < verdict.MaxExcused {
+			asserted := f.Error
+			asserted.Count = count
+			asserted.Why = verdict.Asserted
+			found.Excused = foldError(found.Excused, asserted, false)
 		}
-		why := j.finalExcuse(f.findingKey)
-		switch {
-		case why != unexcused:
-			addExcused(found, e, why, f.source)
-		case f.source == failedTest:
-			failedTests = append(failedTests, e)
-		default:
+		f.Count -= count
+		if len(failing) == maxListed {
+			found.UnlistedErrors += f.Count
+		} else if f.Count > 0 {
+			f.Hint = cmp.Or(f.Hint, j.hintFor(f.Error))
 			failing = append(failing, f)
+			found.Errors = foldError(found.Errors, f.Error, j.markers.debuggerBreaks > 0)
 		}
 	}
-
-	hints := j.errorHints(failing)
-	for _, f := range failing {
-		e := j.errorOf(f, f.count-asserted[f])
-		e.Hint = hints[f]
-		found.Errors = foldError(found.Errors, e, j.markers.debuggerBreaks > 0)
+	for _, test := range failedTests {
+		test.File = j.subject.resourcePath(test.File)
+		found.Errors = foldError(found.Errors, test, false)
 	}
-	found.Errors = append(found.Errors, failedTests...)
-}
-
-func (j *Judge) errorOf(f *finding, count int) verdict.Error {
-	return verdict.Error{
-		Message:  f.message,
-		File:     j.subject.resourcePath(f.file),
-		Line:     f.line,
-		Count:    count,
-		Function: f.function,
-		Source:   f.engineFile,
-	}
-}
-
-func addExcused(found *verdict.Findings, e verdict.Error, why excuse, from source) {
-	if from == engineWarning {
-		found.Warnings += e.Count
-	} else {
-		found.Ignored += e.Count
-	}
-	e.Why = verdict.Excuse(why)
-	if len(found.Excused) < maxExcused {
-		found.Excused = foldError(found.Excused, e, false)
-	}
+	return failing
 }
 
 // foldError adds e to the list, or to its twin there. The debugger echoes an error that has a record too.
@@ -165,7 +143,7 @@ func foldError(list []verdict.Error, e verdict.Error, mayBeEcho bool) []verdict.
 
 // missingProof fails a run for what it should have printed and did not.
 func (j *Judge) missingProof(found verdict.Findings, output logfile.Stats) []verdict.Error {
-	errors := j.frameworks.missingProof(j.subject.Args.UsesEditor())
+	errors := j.tests.MissingProof()
 	add := func(message, hint string) {
 		errors = append(errors, verdict.Error{Message: message, Hint: hint, Count: 1})
 	}
@@ -173,7 +151,7 @@ func (j *Judge) missingProof(found verdict.Findings, output logfile.Stats) []ver
 	if j.markers.playerErrors > 0 && sawNoError {
 		add("Local Play counted "+phrase.Count(j.markers.playerErrors, "script error"), "")
 	}
-	if j.subject.Project.HidesErrors() && j.ranAnEngine() {
+	if j.subject.Project.HidesErrors() && (j.subject.Engine || j.markers.banners > 0) {
 		add(godot.ErrorsAreHidden, godot.ErrorsAreHiddenHint)
 	}
 	printedNothing := output.PipeBytes+output.LogOnlyBytes == 0
@@ -184,10 +162,6 @@ func (j *Judge) missingProof(found verdict.Findings, output logfile.Stats) []ver
 	return errors
 }
 
-func (j *Judge) ranAnEngine() bool {
-	return j.subject.Engine || j.markers.banners > 0
-}
-
 // judgeExit takes nil for a command that boundrun ended.
 func (j *Judge) judgeExit(found *verdict.Findings, exit *platform.Exit) {
 	who := j.subject.title()
@@ -195,14 +169,14 @@ func (j *Judge) judgeExit(found *verdict.Findings, exit *platform.Exit) {
 	case exit != nil && exit.Crash != "":
 		found.Crash = who + " was ended by " + exit.Crash
 		if strings.HasPrefix(exit.Crash, "SIGKILL") {
-			found.Hints = append(found.Hints, "boundrun did not send it; the system does when it runs out of memory")
+			found.Hints = append(found.Hints, "boundrun did not send it; another program did, or the system for want of memory")
 		}
 	case j.markers.crash != "":
 		found.Crash = who + " " + j.markers.crash
 	case exit != nil && !j.meansSuccess(exit.Code):
 		found.Failure = fmt.Sprintf("%s exited with code %d", who, exit.Code)
-	case len(found.Errors) == 0: // a run that was stopped as failed never passes
-		found.Failure = j.progress.decision.reason
+	case exit == nil || len(found.Errors) == 0: // a run that was cut short never passes, even if its errors are excused later
+		found.Failure = j.progress.endedAs.reason
 	}
 }
 
@@ -214,8 +188,8 @@ func (j *Judge) meansSuccess(code int) bool {
 		return true
 	case j.subject.Args.VersionOrHelp:
 		return code == 255 || uint32(code) == 0xFFFFFFFF
-	case code == gdUnitOrphansOnly:
-		return j.frameworks.gdUnit.summaries > 0 && !j.rules.FailOnLeaks
+	case j.tests.MeansOrphans(code):
+		return !j.rules.FailOnLeaks
 	default:
 		goodImportExitsWithOne := version.Major == 4 && !version.AtLeast(4, 3)
 		return code == 1 && j.subject.is(importRun) && goodImportExitsWithOne

@@ -1,146 +1,88 @@
 package judge
 
 import (
-	"slices"
-
-	"boundrun/internal/phrase"
+	"boundrun/internal/testoutput"
+	"boundrun/internal/verdict"
 )
 
 // finding is one distinct thing that the output said.
 type finding struct {
-	findingKey
-	count int
-}
+	verdict.Error
+	source source
 
-type findingKey struct {
-	source  source
-	message string
-	file    string // the user's, or empty
-	line    int
-	excuse  excuse
-
-	// These say where the engine itself was, which tells apart errors with one text.
-	function, engineFile string
-	pushed               bool // by push_error or push_warning
-
-	// These are set only while there is no excuse.
-	gutStack gutStack
-	fatal    fatalKind
-	endless  bool // if it repeats, it will do so until the engine is stopped
-}
-
-func (k findingKey) excused(why excuse) findingKey {
-	k.excuse = why
-	k.gutStack = gutStack{}
-	k.fatal = notFatal
-	k.endless = false
-	return k
+	// These are set only if there is no excuse.
+	stack  testoutput.GutStack
+	effect effect
 }
 
 // source is what printed a finding.
 type source int
 
 const (
-	engineError source = iota
+	plainLine   source = iota // a fatal line with no header, a compiler's error or a test framework's complaint
+	engineError               // in the engine's own words
+	pushedError
 	scriptError
-	engineWarning
-	plainLine // a fatal line with no header, a compiler's error or a test framework's complaint
+	warning
 	debuggerBreak
-	failedTest
 )
 
 func (s source) isErrorRecord() bool {
-	return s == engineError || s == scriptError
+	return s == engineError || s == pushedError || s == scriptError
 }
 
 // header is what the engine prints before a message of this source.
 func (s source) header() string {
 	switch s {
-	case engineError:
+	case engineError, pushedError:
 		return "ERROR: "
 	case scriptError:
 		return "SCRIPT ERROR: "
-	case engineWarning:
+	case warning:
 		return "WARNING: "
 	default:
 		return ""
 	}
 }
 
-// excuse is why a finding does not fail the run. Its text goes into the report.
-type excuse string
-
+// Errors past these bounds are counted, and fail the run as they would have.
 const (
-	unexcused      excuse = ""
-	harmless       excuse = "harmless"
-	leakAtExit     excuse = "leak at exit"
-	mereWarning    excuse = "warning"
-	ignored        excuse = "--ignore"
-	ranWithoutGame excuse = "code that ran without its game"
-	editorPlugin   excuse = "editor plugin"
-	provoked       excuse = "asserted by a test"
-)
-
-// Findings past these bounds are counted, and fail the run as they would have, but are not kept.
-const (
-	maxFailing = 500
-	maxExcused = 200
-	maxInTests = 3000
+	maxListed = 500
+	maxKept   = 3500 // tests may yet turn out to have asserted most of them
 )
 
 // findingSet folds repeats and bounds what is kept.
 type findingSet struct {
-	all      []*finding // in order of first appearance
-	byKey    map[findingKey]*finding
-	kept     struct{ failing, excused, inTests int }
-	unlisted struct{ failing, excusedErrors, warnings, inTests int }
+	failing, excused []*finding           // in order of first appearance
+	kept             map[finding]*finding // by the finding without its count
+
+	unlisted, ignored, warnings int
 }
 
-// add returns the finding that key was folded into, or nil if there was no room.
-func (s *findingSet) add(key findingKey) *finding {
-	if f := s.byKey[key]; f != nil {
-		f.count++
-		return f
-	}
-	if !s.makeRoom(key) {
-		return nil
-	}
-	if s.byKey == nil {
-		s.byKey = map[findingKey]*finding{}
-	}
-	f := &finding{findingKey: key, count: 1}
-	s.byKey[key] = f
-	s.all = append(s.all, f)
-	return f
-}
-
-// makeRoom counts a new finding as kept or as unlisted, and reports whether it is kept.
-func (s *findingSet) makeRoom(key findingKey) bool {
-	take := func(kept *int, limit int, unlisted *int) bool {
-		if *kept >= limit {
-			*unlisted++
-			return false
-		}
-		*kept++
-		return true
-	}
+// add takes one occurrence.
+func (s *findingSet) add(f finding) {
+	f.Count = 0
+	list, limit := &s.excused, verdict.MaxExcused
 	switch {
-	case key.excuse != unexcused && key.source == engineWarning:
-		return take(&s.kept.excused, maxExcused, &s.unlisted.warnings)
-	case key.excuse != unexcused:
-		return take(&s.kept.excused, maxExcused, &s.unlisted.excusedErrors)
-	case key.gutStack.isInTest():
-		return take(&s.kept.inTests, maxInTests, &s.unlisted.inTests)
+	case f.Why == verdict.Unexcused:
+		list, limit = &s.failing, maxKept
+	case f.source == warning:
+		s.warnings++
 	default:
-		return take(&s.kept.failing, maxFailing, &s.unlisted.failing)
+		s.ignored++
 	}
-}
-
-// addLine adds a line that is an error by its own words.
-func (s *findingSet) addLine(message string) {
-	s.add(findingKey{source: plainLine, message: phrase.Clip(message, maxPattern)})
-}
-
-func (s *findingSet) hasFailedTest() bool {
-	return slices.ContainsFunc(s.all, func(f *finding) bool { return f.source == failedTest })
+	switch known := s.kept[f]; {
+	case known != nil:
+		known.Count++
+	case len(*list) < limit:
+		if s.kept == nil {
+			s.kept = map[finding]*finding{}
+		}
+		first := f
+		first.Count = 1
+		s.kept[f] = &first
+		*list = append(*list, &first)
+	case f.Why == verdict.Unexcused:
+		s.unlisted++
+	}
 }

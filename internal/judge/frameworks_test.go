@@ -58,7 +58,15 @@ func TestFrameworks(t *testing.T) {
 		"GUT, hook after a test":   {nil, 0, []read{errorIn(hook, runner, test), green()}, unexcused},
 		"GUT, helper of a hook":    {nil, 0, []read{errorIn("test_data (res://x.gd:1)", hook, runner), green()}, unexcused},
 		"GUT, deferred and named":  {nil, 0, []read{errorIn(), green(quote)}, "passed"},
-		"GUT, name used up":        {nil, 0, []read{errorIn(), errorIn(test, runner), green(quote)}, unexcused},
+		"GUT, parameterized": {
+			[]string{"-gfailure_error_types", "gut"}, 0,
+			[]read{errorIn(test, runner), errorIn(test, runner), gutRun("9.6.0", []string{"* test_a<parameterized>", "- params[0](1)", quote, "- params[1](2)", quote}, "Tests 1")}, "passed",
+		},
+		"GUT, one parameter asserts": {
+			[]string{"-gfailure_error_types", "gut"}, 0,
+			[]read{errorIn(test, runner), errorIn(test, runner), gutRun("9.6.0", []string{"* test_a<parameterized>", "- params[0](1)", quote, "- params[1](2)"}, "Tests 1")}, unexcused,
+		},
+		"GUT, name used up": {nil, 0, []read{errorIn(), errorIn(test, runner), green(quote)}, unexcused},
 		"GUT, failed test": {
 			nil, 0, []read{errorIn(test, runner), gutRun("9.6.0", []string{"* test_a", "res://printed.gd", "  [Failed]:  1 is not 2", "  at line 9"}, "Tests 1", "Passing Tests none", "Failing Tests 1")},
 			"res://test/test_a.gd:9 test_a failed: 1 is not 2",

@@ -1,7 +1,7 @@
-// Package judge reads the output of one command, says when to stop it early, and hands over plain findings.
+// Package judge reads the output of one command, says when to end it early, and hands over plain findings.
 //
 // Lines takes the output. classify.go says what each of the engine's records means, with the harmless ones
-// in noise.go, and each test framework has a file. earlystop.go decides when to stop, and findings.go sums up.
+// in noise.go. earlyend.go decides when to stop, and findings.go sums up.
 package judge
 
 import (
@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"boundrun/internal/godot"
+	"boundrun/internal/testoutput"
 	"boundrun/logfile"
 )
 
@@ -20,65 +21,67 @@ const openingLines = 40
 type Judge struct {
 	subject Subject
 	rules   Rules
-	now     func() time.Time
 
 	mu           sync.Mutex
 	channels     []*channel
-	linesRead    [3]int    // by stream, up to openingLines
-	blockTime    time.Time // when the lines that are being read came
+	linesRead    [logfile.Streams]int
+	pipedRecords bool // a pipe has brought one, so the log has none of its own
 	plainBuffer  []byte
-	hasNews      bool // those lines may change the advice
+	hasNews      bool // the lines that are being read may change the advice
 	expectations expectations
 	found        findingSet
 	markers      markers
-	frameworks   frameworks
+	tests        *testoutput.Reader
 	progress     progress
 	lastLines    lastLines
 	stack        stackDump
-
-	// These are read from the project at the first need.
-	entry      *entryScript
-	classFiles map[string]string // by class name
+	classFiles   map[string]string // by class name; read from the project at the first need
 }
 
 // New returns a judge for a command that has not started yet.
 func New(subject Subject, rules Rules) *Judge {
-	j := &Judge{subject: subject, rules: rules, now: time.Now, expectations: newExpectations(rules)}
-	j.frameworks = newFrameworks(subject, &j.found)
-	return j
+	command := testoutput.Command{Words: subject.Words, Engine: subject.Engine, Args: subject.Args, Project: subject.Project}
+	return &Judge{subject: subject, rules: rules, expectations: newExpectations(rules), tests: testoutput.NewReader(command)}
 }
 
 // Lines reads a block of lines. It looks only at those near a trigger or a pattern, unless all may matter.
 func (j *Judge) Lines(stream logfile.Stream, lines []byte) (news bool) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.progress.blocks++
-	if len(lines) == 0 { // a line that has not ended yet
-		j.progress.newLines++
+	if stream == logfile.EchoedLog && j.pipedRecords {
 		return false
 	}
+	j.progress.noteBlock(lines)
 	lines = logfile.Plain(lines, &j.plainBuffer)
 	if j.stack.requested {
 		return j.stack.read(stream, lines)
 	}
 
-	j.blockTime = j.now()
-	j.hasNews = j.expectations.match(lines)
+	j.hasNews = false
+	unmatched := lines // patterns are tried on whole stretches, between the helpers' lines
 	for len(lines) > 0 {
 		if !j.needsEveryLine(stream) {
-			lines = j.skipToTrigger(lines)
+			lines = j.skipToTrigger(stream, lines)
 		}
 		line, rest, found := bytes.Cut(lines, []byte("\n"))
-		if found {
-			j.readLine(stream, bytes.TrimRight(line, "\r"))
+		if found && !j.readLine(stream, bytes.TrimRight(line, "\r")) {
+			j.match(stream, unmatched[:len(unmatched)-len(lines)])
+			unmatched = rest
 		}
 		lines = rest
 	}
+	j.match(stream, unmatched)
 	return j.hasNews
 }
 
+func (j *Judge) match(stream logfile.Stream, lines []byte) {
+	if stream != logfile.EchoedLog && len(lines) > 0 && j.expectations.match(lines) {
+		j.hasNews = true
+	}
+}
+
 func (j *Judge) needsEveryLine(stream logfile.Stream) bool {
-	if j.linesRead[stream] < openingLines || j.frameworks.started || j.markers.awaitsDebuggerFrame {
+	if j.linesRead[stream] < openingLines || j.tests.Started() || j.markers.awaitsDebuggerFrame {
 		return true
 	}
 	for _, c := range j.channels {
@@ -90,55 +93,50 @@ func (j *Judge) needsEveryLine(stream logfile.Stream) bool {
 }
 
 // skipToTrigger gives the lines from the first that may matter.
-func (j *Judge) skipToTrigger(lines []byte) []byte {
+func (j *Judge) skipToTrigger(stream logfile.Stream, lines []byte) []byte {
 	start := len(lines)
 	if at := findTrigger(lines); at >= 0 {
 		start = bytes.LastIndexByte(lines[:at], '\n') + 1
 	}
-	if skipped := lines[:start]; len(skipped) > 0 {
-		j.progress.noteLine(lastLinesOf(skipped, 1))
-		j.lastLines.addBlock(skipped)
+	if stream != logfile.EchoedLog {
+		for line := range bytes.Lines(lastLinesOf(lines[:start], 2*shownLastLines)) { // some may be blank
+			j.progress.noteLine(line)
+			j.lastLines.add(line)
+		}
 	}
 	return lines[start:]
 }
 
-func (j *Judge) readLine(stream logfile.Stream, labelled []byte) {
-	isOpening := j.linesRead[stream] < openingLines
-	if isOpening {
-		j.linesRead[stream]++
-	}
+// readLine reports whether patterns may match the line, which they may not if it is a helper script's.
+func (j *Judge) readLine(stream logfile.Stream, labelled []byte) (isCommands bool) {
+	j.linesRead[stream]++
 	label, line := cutLabel(labelled)
 	c := j.channel(stream, label)
 	part := c.parser.Line(line)
-	j.lastLines.addPart(labelled, part, c)
-	if part != godot.NoPart && part != godot.Text {
-		c.recordTime = j.blockTime
-	}
-
 	isRecord := part == godot.Header || part == godot.Detail
-	if isRecord && !j.progress.hasFailed {
-		j.hasNews = true
+	if part == godot.Header && c.records == 0 {
+		c.firstRecordAt = time.Now()
 	}
-	if j.readDebuggerLine(line) {
-		return
+	j.hasNews = j.hasNews || (isRecord && !j.progress.isWatched)
+	if stream == logfile.EchoedLog { // only its records are read
+		return true
 	}
-	j.readMarkers(c, line, isOpening)
-	if !isRecord {
-		j.frameworks.readLine(line)
-		j.progress.noteLine(line)
+	j.pipedRecords = j.pipedRecords || part == godot.Detail
+	c.isHelpers = bytes.Contains(line, []byte(godot.HelperPrefix)) || (c.isHelpers && part == godot.Detail)
+	if c.isHelpers || (part == godot.Detail && godot.NamesHelperFile(line)) {
+		return false
 	}
-}
 
-// finish closes what was open when the output ended.
-func (j *Judge) finish() {
-	for _, c := range j.channels {
-		c.parser.End()
-		j.releaseHeld(c, time.Time{})
+	j.progress.noteLine(line)
+	j.readMarkers(c, line)
+	if !isRecord && (j.tests.Started() || findTrigger(line) >= 0) {
+		j.tests.Line(string(line))
 	}
-	if j.markers.awaitsDebuggerFrame {
-		j.addDebuggerBreak(godot.Frame{})
+	// Records are either listed or excused. A header on stdout may be the game's own words.
+	if !isRecord || (part == godot.Header && c.writtenTo == logfile.Stdout) {
+		j.lastLines.add(labelled)
 	}
-	j.frameworks.finish()
+	return true
 }
 
 // Banner is the version that the engine announced, if it did.
@@ -152,5 +150,7 @@ func (j *Judge) Banner() godot.Version {
 func (j *Judge) ReadForExpectations(lines []byte) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.expectations.match(logfile.Plain(lines, &j.plainBuffer))
+	reader := New(Subject{}, Rules{}) // which passes over the helpers' lines
+	reader.expectations = j.expectations
+	reader.Lines(logfile.Stdout, lines)
 }

@@ -2,21 +2,23 @@ package judge
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
-	"fmt"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
+	"boundrun/internal/verdict"
 )
 
 // markers are what single lines outside any record have shown.
 type markers struct {
 	banner                godot.Version // the first
 	banners               int
-	bannerTime            time.Time // of the newest
+	bannerAt              time.Time // of the newest
 	summariesBeforeBanner int       // of tests, before the newest
 
 	crash string
@@ -28,29 +30,49 @@ type markers struct {
 	playerErrors int // by Local Play's own count
 }
 
-const localPlayResult = "SUMMER_LOCAL_PLAY_RESULT "
+const (
+	localPlayResult = "SUMMER_LOCAL_PLAY_RESULT "
+	debuggerOpening = "Debugger Break, Reason: "
+)
 
-func (j *Judge) readMarkers(c *channel, line []byte, isOpening bool) {
+func (j *Judge) readMarkers(c *channel, line []byte) {
 	// A wrong argument is reported before the banner. Without one, the same words may be the game's.
-	beforeBanner := isOpening && j.subject.Engine && !c.sawBanner && !j.subject.isSilenced()
+	beforeBanner := j.linesRead[c.arrivesOn] <= openingLines && j.subject.Engine && !c.sawBanner && !j.subject.isSilenced()
 	switch {
+	case j.markers.awaitsDebuggerFrame && hasPrefix(line, "*Frame 0 - "):
+		j.addDebuggerBreak(godot.ParseDebuggerFrame(string(line)))
+	case hasPrefix(bytes.TrimPrefix(line, []byte("debug> ")), debuggerOpening):
+		_, reason, _ := strings.Cut(string(line), debuggerOpening)
+		j.markers.breakReason = strings.TrimSuffix(strings.TrimPrefix(reason, "'"), "'")
+		j.markers.awaitsDebuggerFrame = true
+		j.markers.debuggerBreaks++
+		j.hasNews = j.hasNews || j.markers.debuggerBreaks == 1
 	case isCrashLine(line):
 		_, detail, _ := strings.Cut(string(line), "Program crashed")
 		j.markers.crash = phrase.Clip("crashed"+detail, maxName)
 		j.hasNews = true
 	case isFatalAtStart(line) || (beforeBanner && isArgumentError(string(line))):
-		message := phrase.Clip(strings.TrimPrefix(string(line), "Error: "), maxPattern)
-		j.found.add(findingKey{source: plainLine, message: message, fatal: cannotStart})
+		j.addLine(finding{Error: verdict.Error{Message: strings.TrimPrefix(string(line), "Error: ")}, effect: preventsStart})
 		j.hasNews = true
 	case hasPrefix(line, localPlayResult):
 		j.readLocalPlayResult(line[len(localPlayResult):])
 	case !j.subject.Engine && isBrowserFailure(line):
-		j.found.addLine(string(line))
+		j.addLine(finding{Error: verdict.Error{Message: string(line)}})
 	case bytes.Contains(line, []byte("): error ")):
 		j.readCompilerError(string(line))
 	case bytes.Contains(line, []byte(" Engine v")) && !j.subject.isSilenced():
 		j.readBanner(c, string(line))
 	}
+}
+
+// addLine adds a line that is an error by its own words. Nothing excuses a debugger that nobody answers.
+func (j *Judge) addLine(f finding) {
+	f.Message = phrase.Clip(f.Message, maxPattern)
+	f.File = j.subject.resourcePath(phrase.Clip(f.File, maxName))
+	if (f.source != debuggerBreak || j.subject.Attended) && j.rules.ignores(f) {
+		f.Why = verdict.Ignored
+	}
+	j.found.add(f)
 }
 
 func isCrashLine(line []byte) bool {
@@ -76,23 +98,24 @@ func isBrowserFailure(line []byte) bool {
 	return isErrorType || hasPrefix(rest, "(in promise)")
 }
 
-// readBanner takes "Godot Engine v4.5.stable.official - https://godotengine.org", and the same from a fork.
+// parseBanner takes "Godot Engine v4.5.stable.official - https://godotengine.org", and the same from a fork.
 // A game's "Dialogue Engine v3.1.0" lacks both the word for the release and the address.
-func (j *Judge) readBanner(c *channel, line string) {
+func parseBanner(line string) (version godot.Version, isBanner bool) {
+	if !strings.HasPrefix(line, "Godot Engine v") && (!strings.Contains(line, " Engine v") || !strings.Contains(line, " - http")) {
+		return version, false
+	}
 	version, isVersion := godot.ParseVersion(line)
-	namesRelease := strings.ContainsFunc(version.Text, unicode.IsLetter)
-	namesEngine := strings.HasPrefix(line, "Godot Engine v") || strings.Contains(line, " - http")
-	if !isVersion || !namesRelease || !namesEngine {
-		return
+	return version, isVersion && strings.ContainsFunc(version.Text, unicode.IsLetter)
+}
+
+func (j *Judge) readBanner(c *channel, line string) {
+	if version, isBanner := parseBanner(line); isBanner {
+		c.sawBanner = true
+		j.markers.banner = cmp.Or(j.markers.banner, version)
+		j.markers.banners++
+		j.markers.bannerAt = time.Now()
+		j.markers.summariesBeforeBanner = j.tests.Summaries()
 	}
-	c.sawBanner = true
-	if j.markers.banners == 0 {
-		j.markers.banner = version
-	}
-	j.endLeakReports(c)
-	j.markers.banners++
-	j.markers.bannerTime = j.blockTime
-	j.markers.summariesBeforeBanner = j.frameworks.summaries()
 }
 
 // readCompilerError reads "/game/Main.cs(1,13): error CS1002: ; expected [/game/game.csproj]".
@@ -109,38 +132,12 @@ func (j *Judge) readCompilerError(line string) {
 	if project := strings.LastIndex(message, " ["); project >= 0 && strings.Contains(message[project:], "proj") {
 		message = message[:project]
 	}
-	key := findingKey{
-		source:  plainLine,
-		message: phrase.Clip(message, maxPattern),
-		file:    j.subject.resourcePath(phrase.Clip(file, maxName)),
-		line:    numberAfter(place[open:], "("),
+	number, _, _ := strings.Cut(place[open+len(".cs("):], ",")
+	e := verdict.Error{Message: message, File: j.subject.resourcePath(file)}
+	e.Line, _ = strconv.Atoi(number)
+	if j.found.kept[finding{Error: e}] == nil { // MSBuild repeats each error in its summary
+		j.addLine(finding{Error: e})
 	}
-	if j.found.byKey[key] == nil { // MSBuild repeats each error in its summary
-		j.found.add(key)
-	}
-}
-
-// readDebuggerLine reports whether the line is one that the debugger repeats for as long as it has no input.
-func (j *Judge) readDebuggerLine(line []byte) bool {
-	const opening = "Debugger Break, Reason: "
-	if j.markers.awaitsDebuggerFrame {
-		if frame, found := godot.ParseDebuggerFrame(string(line)); found {
-			j.addDebuggerBreak(frame)
-			return true
-		}
-	}
-	line = bytes.TrimPrefix(line, []byte("debug> "))
-	if !hasPrefix(line, opening) {
-		return false
-	}
-	reason := strings.TrimSuffix(strings.TrimPrefix(string(line[len(opening):]), "'"), "'")
-	j.markers.breakReason = phrase.Clip(reason, maxPattern)
-	j.markers.awaitsDebuggerFrame = true
-	j.markers.debuggerBreaks++
-	if j.markers.debuggerBreaks == 1 {
-		j.hasNews = true
-	}
-	return true
 }
 
 // addDebuggerBreak adds the error at which the debugger stopped. Up to 4.4 there is no other record of it.
@@ -149,7 +146,7 @@ func (j *Judge) addDebuggerBreak(frame godot.Frame) {
 	if j.subject.Attended && strings.HasPrefix(j.markers.breakReason, "Breakpoint") {
 		return
 	}
-	j.found.add(findingKey{source: debuggerBreak, message: j.markers.breakReason, file: phrase.Clip(frame.File, maxName), line: frame.Line})
+	j.addLine(finding{source: debuggerBreak, Error: verdict.Error{Message: j.markers.breakReason, File: frame.File, Line: frame.Line}})
 }
 
 func (j *Judge) readLocalPlayResult(text []byte) {
@@ -163,7 +160,7 @@ func (j *Judge) readLocalPlayResult(text []byte) {
 		return
 	}
 	if result.OK != nil && !*result.OK {
-		j.found.addLine(fmt.Sprintf("Local Play failed: %s", text))
+		j.addLine(finding{Error: verdict.Error{Message: "Local Play failed: " + string(text)}})
 	}
 	for _, process := range result.Processes {
 		j.markers.playerErrors += process.ScriptErrors

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"boundrun/internal/godot"
 )
@@ -19,13 +20,13 @@ type noise struct {
 	// Windows leaves the function out. A leak report needs neither.
 	functions, file string
 	runs            runKind
-	only            func(sighting) bool // a further condition, if there is one
-	isLeak          bool                // so that --fail-on leaks fails on it
-	seen            string              // where and why; a number is an issue of godotengine/godot
+	only            func(occurrence) bool // a further condition, if there is one
+	isLeak          bool                  // so that --fail-on leaks fails on it
+	seen            string                // where and why; a number is an issue of godotengine/godot
 }
 
-// sighting is a record with its circumstances.
-type sighting struct {
+// occurrence is a record with its circumstances.
+type occurrence struct {
 	record  godot.Record
 	subject *Subject
 	channel *channel
@@ -34,6 +35,8 @@ type sighting struct {
 
 // RefusesGLSL is how an editor refuses a .glsl file when it is headless or has the Compatibility renderer.
 const RefusesGLSL = "Cannot import custom .glsl shaders when "
+
+const lacksVulkan = "Required extension VK_KHR_surface not found"
 
 var knownNoise = []noise{
 	// The system lacks something that the engine does without.
@@ -67,8 +70,23 @@ var knownNoise = []noise{
 		functions: "make_dir_recursive", file: "dir_access.cpp",
 		seen: "3.2, at a project's first run",
 	},
+	{
+		message: lacksVulkan, runs: anyRun, only: hasNoScriptStack,
+		functions: "_initialize_instance_extensions", file: "rendering_context_driver_vulkan.cpp",
+		seen: "4.6 with no Vulkan driver. It turns to OpenGL, or else exits with an error of its own",
+	},
+	{
+		message: `Condition "err != OK" is true`, runs: anyRun, only: followsMissingVulkan,
+		functions: "initialize", file: "rendering_context_driver_vulkan.cpp",
+		seen: "after the row above",
+	},
 
 	// A headless engine has stand-ins for the renderer and the display.
+	{
+		message: `Condition "!actions.custom_samplers.has(`, runs: anyRun, only: mayBeHeadless,
+		functions: "_dump_node_code", file: "shader_compiler.cpp",
+		seen: "4.6 compiles a valid shader that hands TEXTURE to a function of its own",
+	},
 	{
 		message: `Parameter "m" is null`, runs: playRuns | otherProgram,
 		functions: "mesh_get_surface_count", file: "mesh_storage.h",
@@ -108,6 +126,16 @@ var knownNoise = []noise{
 	},
 
 	// The editor.
+	{
+		message: "Can't send message. No active debugger", runs: anyRun,
+		functions: "send_message", file: "core_bind.cpp",
+		seen: "addons such as State Charts and Beehave report to the editor, which has not started this game",
+	},
+	{
+		message: "Bug: Dictionary::operator[] used when there was no value", runs: editorRuns, only: hasNoScriptStack,
+		functions: "operator[]", file: "dictionary.cpp",
+		seen: "4.6 extracts a model's materials, in its first import",
+	},
 	{
 		message: "Do not use progress dialog (task) while flushing", runs: editorRuns | otherProgram,
 		functions: "add_task", file: "progress_dialog.cpp",
@@ -220,7 +248,7 @@ var knownNoise = []noise{
 	{message: `Condition "_first != `, functions: "~List", runs: anyRun, isLeak: true, seen: "3.x"},
 	{message: "BUG: Unreferenced static string", runs: anyRun, isLeak: true, only: followsLeakReport, seen: "#86806"},
 	{message: `Parameter "…get_singleton()" is null`, runs: anyRun, isLeak: true, only: followsLeakReport, seen: "a leaked object's destructor"},
-	{message: "Cannot get path of node", functions: "get_path", runs: anyRun, isLeak: true, only: followsLeakReport, seen: "--verbose lists leaked nodes"},
+	{message: "Cannot get path of node", functions: "get_path", runs: anyRun, isLeak: true, only: listsLeakedNodes, seen: "--verbose lists leaked nodes"},
 }
 
 // noiseIn gives the row that a record fits, or nil.
@@ -238,7 +266,7 @@ func (j *Judge) noiseIn(c *channel, record godot.Record) *noise {
 		if row.runs&kind == 0 || !beginsLike(record.Message, row.message) {
 			continue
 		}
-		if row.fits(sighting{record, &j.subject, c, &j.markers}) {
+		if row.fits(occurrence{record, &j.subject, c, &j.markers}) {
 			return row
 		}
 	}
@@ -252,14 +280,14 @@ func isInEngineWords(record godot.Record) bool {
 }
 
 // fits checks all of a row but its message and its kinds of run.
-func (n *noise) fits(s sighting) bool {
+func (n *noise) fits(o occurrence) bool {
 	switch {
-	case !n.isRaisedAt(s.record):
+	case !n.isRaisedAt(o.record):
 		return false
-	case n.isLeak && !hasNoScriptStack(s): // no script runs by then
+	case n.isLeak && !hasNoScriptStack(o): // no script runs by then
 		return false
 	default:
-		return n.only == nil || n.only(s)
+		return n.only == nil || n.only(o)
 	}
 }
 
@@ -290,56 +318,69 @@ func beginsLike(text, pattern string) bool {
 }
 
 // namesTheCLocale tells "C" and "C.UTF-8" from a real locale that begins with C.
-func namesTheCLocale(s sighting) bool {
-	return strings.Contains(s.record.Message, "locale 'C'") || strings.Contains(s.record.Message, "locale 'C.")
+func namesTheCLocale(o occurrence) bool {
+	return strings.Contains(o.record.Message, "locale 'C'") || strings.Contains(o.record.Message, "locale 'C.")
 }
 
-func precedesNewUserDir(s sighting) bool {
-	followsBanner := s.markers.banners > 0 && s.channel.recordTime.Sub(s.markers.bannerTime) > pipeSkew
-	return s.channel.records == 0 && (s.subject.NewUserDir || !followsBanner)
+func precedesNewUserDir(o occurrence) bool {
+	const pipeSkew = 5 * time.Millisecond // what comes through two pipes closer together than this has no known order
+	followsBanner := o.markers.banners > 0 && o.channel.firstRecordAt.Sub(o.markers.bannerAt) > pipeSkew
+	return o.channel.records == 0 && (o.subject.NewUserDir || !followsBanner)
 }
 
 // isOverByMipmaps tells the data of mipmaps, about a third more, from a script's own mistake.
 // Exactly a third more is an image with alpha that was taken for one without.
-func isOverByMipmaps(s sighting) bool {
+func isOverByMipmaps(o occurrence) bool {
 	var expected, got int
-	_, err := fmt.Sscanf(s.record.Message, "Expected data size of %d bytes in Image::create(), got instead %d", &expected, &got)
+	_, err := fmt.Sscanf(o.record.Message, "Expected data size of %d bytes in Image::create(), got instead %d", &expected, &got)
 	return err == nil && got > expected && got < 2*expected && 3*got != 4*expected
 }
 
-func hasNoScriptStack(s sighting) bool {
-	return len(s.record.Backtrace) == 0
+func hasNoScriptStack(o occurrence) bool {
+	return len(o.record.Backtrace) == 0
 }
 
-func mayComeFromDebugger(s sighting) bool {
-	return hasNoScriptStack(s) && (!s.subject.Engine || s.subject.hasWord("--remote-debug"))
+func mayComeFromDebugger(o occurrence) bool {
+	return hasNoScriptStack(o) && (!o.subject.Engine || o.subject.hasWord("--remote-debug"))
 }
 
-func closesMainSceneOn43(s sighting) bool {
-	return precedes44(s) && s.subject.Version.AtLeast(4, 3) && s.subject.Project.MainScene() != ""
+func closesMainSceneOn43(o occurrence) bool {
+	return precedes44(o) && o.subject.Version.AtLeast(4, 3) && o.subject.Project.MainScene() != ""
 }
 
 // precedes44 goes by the banner where the engine is behind a script.
-func precedes44(s sighting) bool {
-	version := cmp.Or(s.subject.Version, s.markers.banner)
+func precedes44(o occurrence) bool {
+	version := cmp.Or(o.subject.Version, o.markers.banner)
 	return version.Major == 4 && !version.AtLeast(4, 4)
 }
 
-func hasGut(s sighting) bool {
-	return s.subject.Project.HasAddon("gut")
+func hasGut(o occurrence) bool {
+	return o.subject.Project.HasAddon("gut")
 }
 
-func mayRunGut(s sighting) bool {
-	if s.subject.Engine {
-		return s.subject.scriptName() == gutRunnerScript
-	}
-	return hasGut(s)
+func mayRunGut(o occurrence) bool {
+	return strings.HasSuffix(o.subject.Args.Script, "gut_cmdln.gd") || (!o.subject.Engine && hasGut(o))
 }
 
-func namesItsSource(s sighting) bool {
-	return s.record.Located || strings.Contains(s.record.Message, "GL ID")
+func mayBeHeadless(o occurrence) bool {
+	return o.subject.Args.Headless || !o.subject.Engine
 }
 
-func followsLeakReport(s sighting) bool {
-	return s.channel.leakReport.begun
+func namesItsSource(o occurrence) bool {
+	return o.record.Located || strings.Contains(o.record.Message, "GL ID")
+}
+
+// followsLeakReport excuses only words that an exit alone can bring, since engines that share a pipe cannot be told apart.
+func followsLeakReport(o occurrence) bool {
+	return o.channel.lastNoise != nil && o.channel.lastNoise.isLeak
+}
+
+func listsLeakedNodes(o occurrence) bool {
+	subject := o.subject
+	isVerbose := subject.hasWord("--verbose", "-v") || subject.Project.Settings["debug/settings/stdout/verbose_stdout"] == "true"
+	return followsLeakReport(o) && (isVerbose || !subject.Engine)
+}
+
+func followsMissingVulkan(o occurrence) bool {
+	return o.channel.lastNoise != nil && o.channel.lastNoise.message == lacksVulkan
 }

@@ -4,12 +4,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
 	"boundrun/internal/judge"
 	"boundrun/internal/verdict"
+	"boundrun/logfile"
+	"boundrun/supervise"
 )
 
 // The engine's arguments for each kind of run.
@@ -60,6 +61,14 @@ var harmlessExamples = []noiseExample{
 	{"Remote Debugger: Unable to connect to host '127.0.0.1:0'.", "create_tcp", "core/debugger/remote_debugger_peer.cpp", noDebug, ""},
 	{"Remote Debugger: Unable to connect. Status: 0.", "connect_to_host", "core/debugger/remote_debugger_peer.cpp", noDebug, ""},
 	{"getaddrinfo failed! Cannot resolve hostname.", "_resolve_hostname", "drivers/unix/ip_unix.cpp", gutRunner, game},
+	{`Condition "!actions.custom_samplers.has(function->arguments[j].tex_builtin)" is true. Continuing.`, "_dump_node_code", "servers/rendering/shader_compiler.cpp", game, script},
+	{"Can't send message. No active debugger", "send_message", "core/core_bind.cpp", game, ""},
+	{`Bug: Dictionary::operator[] used when there was no value for the given key "a". Please report.`, "operator[]", "core/variant/dictionary.cpp", importing, game},
+}
+
+var vulkanExamples = []noiseExample{
+	{message: "Required extension VK_KHR_surface not found.", function: "_initialize_instance_extensions"},
+	{message: `Condition "err != OK" is true. Returning: err`, function: "initialize"},
 }
 
 var leakExamples = []noiseExample{
@@ -101,7 +110,7 @@ func statusOf(t *testing.T, args string, rules judge.Rules, lines ...string) ver
 }
 
 func TestEveryRowHasAnExampleAndASource(t *testing.T) {
-	examples := slices.Concat(harmlessExamples, examplesOf43, leakExamples, afterLeakExamples)
+	examples := slices.Concat(harmlessExamples, vulkanExamples, examplesOf43, leakExamples, afterLeakExamples)
 	for message, seen := range judge.NoiseRows() {
 		if seen == "" || !slices.ContainsFunc(examples, func(e noiseExample) bool { return judge.BeginsLike(e.message, message) }) {
 			t.Errorf("the row for %q lacks an example, or where it was seen", message)
@@ -159,61 +168,30 @@ func TestLeaksFailOnlyOnRequest(t *testing.T) {
 		}
 	}
 	for _, e := range afterLeakExamples {
-		if statusOf(t, game, judge.Rules{}, leak, e.at(e.function)) != verdict.Passed || statusOf(t, game, judge.Rules{}, e.at(e.function)) != verdict.Failed {
+		if statusOf(t, "--verbose", judge.Rules{}, leak, e.at(e.function)) != verdict.Passed || statusOf(t, "--verbose", judge.Rules{}, e.at(e.function)) != verdict.Failed {
 			t.Errorf("%q is misjudged", e.message)
 		}
 	}
 }
 
-func TestWhatFollowsTheLeakReport(t *testing.T) {
-	const unknown = "ERROR: Condition \"!server\" is true.\n   at: ~Frob (scene/frob.cpp:1)"
-	pause := read{} // longer than two pipes can be apart
-	for name, c := range map[string]struct {
-		reads []read
-		want  verdict.Status
-	}{
-		"the engine's own":        {[]read{bad(leak, unknown)}, verdict.Passed},
-		"before it":               {[]read{bad(unknown, leak)}, verdict.Failed},
-		"a script error":          {[]read{bad(leak, "SCRIPT ERROR: boom", "   at: f (x.cpp:1)")}, verdict.Failed},
-		"push_error":              {[]read{bad(leak, "ERROR: boom", pushed)}, verdict.Failed},
-		"a crash":                 {[]read{bad(leak, "handle_crash: Program crashed with signal 11")}, verdict.Crashed},
-		"a line like a banner":    {[]read{bad(leak), out("Dialogue Engine v3.1.0"), bad(unknown)}, verdict.Passed},
-		"next engine, merged":     {[]read{out(leak, banner, unknown)}, verdict.Failed},
-		"next engine":             {[]read{bad(leak), pause, out(banner), pause, bad(unknown)}, verdict.Failed},
-		"its banner is read late": {[]read{bad(leak, unknown), out(banner)}, verdict.Failed},
-		"its banner is read soon": {[]read{out(banner), bad(leak, unknown)}, verdict.Failed},
-		"next engine, no banner":  {[]read{bad(leak), pause, pause, bad(unknown)}, verdict.Failed},
-		"two engines leak":        {[]read{bad(leak, unknown), pause, out(banner), pause, bad(leak, unknown)}, verdict.Passed},
+// Engines that share a pipe cannot be told apart, so an exit excuses only what nothing but an exit prints.
+func TestALeakReportExcusesNoOtherError(t *testing.T) {
+	const leakedNode = "ERROR: Cannot get path of node as it is not in a scene tree.\n   at: get_path (scene/main/node.cpp:2)"
+	for _, record := range []string{
+		"ERROR: Error calling deferred method: 'Window::go': Method not found.\n   at: _call_function (core/object/message_queue.cpp:1)",
+		"SCRIPT ERROR: boom\n   at: f (x.cpp:1)", "ERROR: boom\n" + pushed, leakedNode,
 	} {
-		j := started(judge.Subject{}, judge.Rules{})
-		now := time.Now()
-		j.SetClock(func() time.Time { return now })
-		for _, each := range c.reads {
-			if each == pause {
-				now = now.Add(100 * time.Millisecond)
-			}
-			feed(j, []read{each})
-		}
-		if have := exited(j).Status; have != c.want {
-			t.Errorf("%s: %s", name, have)
+		if statusOf(t, game, judge.Rules{}, leak, record) != verdict.Failed {
+			t.Errorf("%q was excused", record)
 		}
 	}
 }
 
-func TestASlowShutdownBelongsToTheLeakOnlyOnceTheGameIsOver(t *testing.T) {
-	for report, want := range map[string]verdict.Status{
-		"ERROR: 2 resources still in use at exit.\n   at: clear (core/io/resource.cpp:1)":                        verdict.Passed,
-		"ERROR: Pages in use exist at exit in PagedAllocator\n   at: ~PagedAllocator (core/paged_allocator.h:1)": verdict.Failed,
-	} {
-		j := started(subjectOf(t, "4.5.stable", nil, nil), judge.Rules{})
-		now := time.Now()
-		j.SetClock(func() time.Time { return now })
-		feed(j, []read{bad(report)})
-		now = now.Add(5 * time.Second)
-		feed(j, []read{bad("ERROR: Condition \"!server\" is true.\n   at: ~Frob (scene/frob.cpp:1)")})
-		if have := exited(j).Status; have != want {
-			t.Errorf("after %q: %s", report, have)
-		}
+func TestOnlyTheErrorAfterAMissingVulkanIsExcused(t *testing.T) {
+	missing, after := vulkanExamples[0], vulkanExamples[1]
+	if statusOf(t, game, judge.Rules{}, missing.at(missing.function), after.at(after.function)) != verdict.Passed ||
+		statusOf(t, game, judge.Rules{}, after.at(after.function)) != verdict.Failed {
+		t.Error("it is misjudged")
 	}
 }
 
@@ -255,9 +233,9 @@ func TestEditorPlugins(t *testing.T) {
 func TestTheIgnoreLineExcusesItsErrors(t *testing.T) {
 	for _, messages := range [][]string{
 		{`Condition "!frobnicator" is true.`},
-		{`Can't open "C:\tmp"`, "A second one"},
-		{"re: [a"},
-		{"first\tline\nsecond line"},
+		{`Can't open "C:\tmp"`, "This is a second one"},
+		{"re: [a bracket"},
+		{"the very first\tline\nsecond line"},
 		{"Object <Node#24696061952> is gone"},
 		{strings.Repeat("é", 900)},
 	} {
@@ -275,9 +253,44 @@ func TestTheIgnoreLineExcusesItsErrors(t *testing.T) {
 			t.Errorf("%q does not excuse %q", line, messages)
 		}
 	}
-	for _, record := range []string{"ERROR: boom\n" + pushed, "SCRIPT ERROR: boom", "ERROR: Cannot open 'res://a.png'.\n   at: f (x.cpp:1)"} {
-		if hint := judged(t, nil, 0, bad(record)).Errors[0].Hint; hint != "" {
-			t.Errorf("%q has the hint %q", record, hint)
+}
+
+func TestAnIgnoreLineIsOfferedOnlyIfTheRunWouldThenPass(t *testing.T) {
+	const noise = "ERROR: A new kind of noise.\n   at: hum (servers/noise.cpp:3)"
+	offers := func(report verdict.Report) bool {
+		return slices.ContainsFunc(report.Errors, func(e verdict.Error) bool { return strings.Contains(e.Hint, "ignore = ") })
+	}
+	if !offers(judged(t, nil, 0, bad(noise))) {
+		t.Error("none is offered for the noise alone")
+	}
+	subject := subjectOf(t, "4.5.stable", nil, nil)
+	result := supervise.Result{Ending: supervise.Exited}
+	found := started(subject, judge.Rules{}, bad(noise)).Findings(supervise.CommandResult{Output: logfile.Stats{PipeBytes: 1}}, result)
+	lacksFile := verdict.Facts{Result: result, Commands: []verdict.Findings{found}}
+	lacksFile.AddError("the run wrote no file", "")
+	for name, report := range map[string]verdict.Report{
+		"pushed":          judged(t, nil, 0, bad(noise, "ERROR: the player has no sword", pushed)),
+		"script error":    judged(t, nil, 0, bad(noise, "SCRIPT ERROR: the player is null")),
+		"project's file":  judged(t, nil, 0, bad("ERROR: Cannot open 'res://a.png'.", "   at: f (x.cpp:1)")),
+		"too general":     judged(t, nil, 0, bad("ERROR: Failed.", "   at: f (x.cpp:1)")),
+		"of any function": judged(t, nil, 0, bad(`ERROR: Condition "err != OK" is true.`, "   at: (x.cpp:1)")),
+		"exit code":       judged(t, nil, 1, bad(noise)),
+		"failed test":     judged(t, nil, 0, bad(noise), out("TESTS passed=1 failed=1")),
+		"missed line":     exited(started(subject, judge.Rules{Expect: patterns(t, "DONE")}, bad(noise))),
+		"timeout":         conclude(started(subject, judge.Rules{}, bad(noise)), supervise.TimedOut, nil),
+		"missing file":    verdict.Conclude(lacksFile),
+	} {
+		if offers(report) {
+			t.Errorf("%s: have %+v", name, report.Errors)
 		}
+	}
+}
+
+func TestTheIgnoreLineOfABareCheckHoldsForItsFunctionOnly(t *testing.T) {
+	const check = "ERROR: Condition \"err != OK\" is true.\n   at: "
+	_, line, _ := strings.Cut(judged(t, nil, 0, bad(check+"hum (noise.cpp:1)")).Errors[0].Hint, "ignore = ")
+	rules := judge.Rules{Ignore: patterns(t, strings.Trim(line, "[']"))}
+	if statusOf(t, game, rules, check+"hum (noise.cpp:1)") != verdict.Passed || statusOf(t, game, rules, check+"save (saver.cpp:1)") != verdict.Failed {
+		t.Errorf("the line is %s", line)
 	}
 }

@@ -20,9 +20,7 @@ type Pattern struct {
 	text string
 	re   *regexp.Regexp
 
-	// Every matching line holds these, so that most lines never meet the slow matcher. Either may be empty.
-	literal       []byte
-	foldedLiteral []byte // after foldCase
+	literal []byte // that every matching line holds, so that most lines never meet the slow matcher; it may be empty
 }
 
 var errEscape = errors.New("want no control character, and this has an escape; colour codes are taken off before a line is matched")
@@ -52,9 +50,8 @@ func ParsePattern(text string) (Pattern, error) {
 	case needsCharacter(tree, '\x1b'):
 		return Pattern{}, errEscape
 	}
-	pattern := Pattern{text: text, re: re}
-	pattern.findLiterals(tree)
-	return pattern, nil
+	prefix, _ := re.LiteralPrefix()
+	return Pattern{text: text, re: re, literal: []byte(prefix)}, nil
 }
 
 func checkCharacters(text string) error {
@@ -92,35 +89,6 @@ func needsCharacter(tree *syntax.Regexp, character rune) bool {
 	default:
 		return false
 	}
-}
-
-// findLiterals keeps the longest texts that every match of tree holds.
-func (p *Pattern) findLiterals(tree *syntax.Regexp) {
-	if tree.Op == syntax.OpConcat || tree.Op == syntax.OpCapture || tree.Op == syntax.OpPlus {
-		for _, part := range tree.Sub {
-			p.findLiterals(part)
-		}
-	}
-	if tree.Op != syntax.OpLiteral {
-		return
-	}
-	text := []byte(string(tree.Rune))
-	if tree.Flags&syntax.FoldCase == 0 {
-		if len(text) > len(p.literal) && !bytes.ContainsRune(text, utf8.RuneError) {
-			p.literal = text
-		}
-		return
-	}
-	for part := range bytes.FieldsFuncSeq(text, func(r rune) bool { return r > unicode.MaxASCII }) {
-		if len(part) > len(p.foldedLiteral) {
-			p.foldedLiteral = foldCase(part)
-		}
-	}
-}
-
-// foldCase gives one form to all that (?i) takes for an ASCII letter, the long s and the kelvin sign included.
-func foldCase(text []byte) []byte {
-	return bytes.ToLower(bytes.ToUpper(text))
 }
 
 // IsSet reports whether there is a pattern.

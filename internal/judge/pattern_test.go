@@ -20,12 +20,13 @@ func TestPatternsThatCannotMatchAreRefused(t *testing.T) {
 	}
 }
 
-// The literals only save time: a block matches if and only if the expression matches one of its lines.
+// The literal only saves time: a block matches if and only if the expression matches one of its lines.
 func FuzzLiteralsLoseNoMatch(f *testing.F) {
 	f.Add("(?i)level 3 (done|won)", "LEVEL 3 Won")
 	f.Add("(?i)level 3 (done|won)", "level 30 won")
 	f.Add("(?i)task", "TAſ\u212A")
 	f.Add("a(?i:é+b)c$", "aÉÉBc")
+	f.Add("^score \\d+$", "score 12")
 	f.Add("(?i)a?b", "\xffB")
 	f.Fuzz(func(t *testing.T, expression, line string) {
 		pattern, err := ParsePattern("re:" + expression)

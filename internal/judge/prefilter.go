@@ -3,15 +3,18 @@ package judge
 import (
 	"encoding/binary"
 	"sync"
+
+	"boundrun/internal/godot"
+	"boundrun/internal/testoutput"
 )
 
 // triggers has a phrase from every line that can matter while no record is open and no test framework runs.
 // Each has at least prefilterWindow bytes, the first of which should be rare in ordinary output.
-var triggers = [...]string{
-	"ERROR: ", "WARNING: ", "   at: ", "   At: ", "Unhandled Exception:", "Debugger Break", ": Program crashed", "Engine v",
-	"Error: Can't run", "Error: Couldn't load", "Uncaught ", "Godot projects on the Web", "SUMMER_LOCAL", "): error ",
-	"TESTS passed=", "GUT version:", "GdUnit4 Com", "Run Test Suite", ">> Started testing", "Test results: ",
-	"Test run ", "Test Run ", "Test summary: ", "- Failed: ", "No test ", "TAP version",
+func triggers() []string {
+	return append([]string{
+		"ERROR: ", "WARNING: ", "   at: ", "   At: ", "Unhandled Exception:", "Debugger Break", ": Program crashed", "Engine v",
+		"Error: Can't run", "Error: Couldn't load", "Uncaught ", "Godot projects on the Web", "SUMMER_LOCAL", "): error ", godot.HelperPrefix,
+	}, testoutput.FirstLines...)
 }
 
 const (
@@ -34,7 +37,7 @@ type candidate struct {
 
 var triggerFilter = sync.OnceValue(func() *prefilter {
 	filter := &prefilter{groups: make([][]candidate, 1)}
-	for _, trigger := range triggers {
+	for _, trigger := range triggers() {
 		for offset := range wordBytes {
 			group := &filter.groupOf[hashWord([]byte(trigger[offset:prefilterWindow]))]
 			if *group == 0 {

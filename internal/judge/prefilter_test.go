@@ -7,14 +7,14 @@ import (
 )
 
 func FuzzPrefilterFindsTheFirstLineWithATrigger(f *testing.F) {
-	for _, trigger := range triggers {
+	for _, trigger := range triggers() {
 		for padding := range 21 {
 			f.Add([]byte("ERROR\n" + strings.Repeat("x", padding) + trigger))
 		}
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		first := -1
-		for _, trigger := range triggers {
+		for _, trigger := range triggers() {
 			if at := bytes.Index(text, []byte(trigger)); at >= 0 && (first < 0 || at < first) {
 				first = at
 			}

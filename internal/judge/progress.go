@@ -7,89 +7,69 @@ import (
 	"boundrun/supervise"
 )
 
-// progress follows whether the output still says anything new. It decides only when to stop, never the verdict.
+// progress follows whether a run still does anything new. It decides only when to stop, never the verdict.
 type progress struct {
-	blocks   int
-	newLines int
-	repeats  int // of errors that will not cease, since the last new line
+	hasFailed bool
+	// Lines are told from earlier ones only while the result is certain, since that takes time.
+	isWatched bool
+	seenLines map[uint64]bool
+	seed      maphash.Seed
 
-	// Lines are told from recent ones only once the run has failed, since that takes time.
-	hasFailed    bool
-	recentHashes [64]uint64
-	seed         maphash.Seed
+	// What has come since the last advice.
+	hadOutput, hadNewLine, hadFailedFrame bool
+	failedFrames                          int // since the last new line
 
-	output, newLine, repeat, firstBreak, untilLine stopwatch
-	decision                                       decision
+	// When each of these last happened, on the run's clock.
+	watchedAt, outputAt, newLineAt, failedFrameAt, writeAt, untilAt time.Duration
+
+	writtenFile string   // that last kept the run from being ended
+	endedAs     prospect // zero while it goes on
+}
+
+func (p *progress) noteBlock(lines []byte) {
+	p.hadOutput = true
+	p.hadNewLine = p.hadNewLine || len(lines) == 0 // a line is growing, as a row of dots does
 }
 
 func (p *progress) noteLine(line []byte) {
-	if p.hasFailed {
-		hash := maphash.Bytes(p.seed, line)
-		recent := &p.recentHashes[hash%uint64(len(p.recentHashes))]
-		if *recent == hash {
-			return
-		}
-		*recent = hash
+	const remembered = 4096
+	if !p.isWatched {
+		return
 	}
-	p.noteNewLine()
-}
-
-// noteFinding takes nil for a finding that there was no room for.
-func (p *progress) noteFinding(f *finding) {
-	switch {
-	case f == nil || f.count == 1:
-		p.noteNewLine()
-	case f.endless:
-		p.repeats++
-	}
-}
-
-func (p *progress) noteNewLine() {
-	p.newLines++
-	p.repeats = 0
-}
-
-// measure fills in the durations of a situation.
-func (p *progress) measure(s *situation, activity supervise.Activity) {
-	now := activity.Elapsed
-	// While output is held up, silence says nothing.
-	if activity.Stalled {
-		p.output.restart(now)
-	}
-	noRepeatCame := p.repeats == p.repeat.count
-	if !p.hasFailed || (activity.Stalled && noRepeatCame) {
-		p.newLine.restart(now)
-	}
-	if s.failed && !p.hasFailed {
+	if p.seenLines == nil || len(p.seenLines) == remembered {
+		p.seenLines = map[uint64]bool{}
 		p.seed = maphash.MakeSeed()
 	}
-	p.hasFailed = s.failed
-
-	s.sinceOutput = p.output.sinceChange(p.blocks, now)
-	s.sinceNewLine = p.newLine.sinceChange(p.newLines, now)
-	s.sinceRepeat = p.repeat.sinceChange(p.repeats, now)
-	if s.debuggerBreaks > 0 {
-		s.sinceFirstBreak = p.firstBreak.sinceChange(1, now)
-	}
-	if s.untilSeen {
-		s.sinceUntil = p.untilLine.sinceChange(1, now)
+	if hash := maphash.Bytes(p.seed, line); !p.seenLines[hash] {
+		p.seenLines[hash] = true
+		p.hadNewLine = true
+		p.failedFrames = 0
 	}
 }
 
-// stopwatch tells for how long a count has stayed the same.
-type stopwatch struct {
-	count     int
-	startedAt time.Duration
+func (p *progress) noteFailedFrame() {
+	p.hadFailedFrame = true
+	p.failedFrames++
 }
 
-func (w *stopwatch) restart(now time.Duration) {
-	w.startedAt = now
-}
-
-func (w *stopwatch) sinceChange(count int, now time.Duration) time.Duration {
-	if count != w.count {
-		w.count = count
-		w.restart(now)
+// advance dates what has come since the last call.
+func (p *progress) advance(activity supervise.Activity) {
+	now := activity.Elapsed
+	// While output is held up, silence says nothing.
+	if p.hadNewLine || !p.isWatched || (activity.Stalled && !p.hadFailedFrame) {
+		p.newLineAt = now
+		p.outputAt = now
 	}
-	return now - w.startedAt
+	if !p.isWatched {
+		p.watchedAt = now
+	}
+	if p.hadOutput {
+		p.outputAt = now
+	}
+	if p.hadFailedFrame {
+		p.failedFrameAt = now
+	}
+	p.hadOutput = false
+	p.hadNewLine = false
+	p.hadFailedFrame = false
 }

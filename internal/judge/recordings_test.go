@@ -88,6 +88,10 @@ func subjectOf(t testing.TB, engine string, args []string, files map[string]stri
 			t.Fatal(err)
 		}
 	}
+	// Files that have just changed would pass for the run's work.
+	_ = filepath.WalkDir(dir, func(path string, _ os.DirEntry, _ error) error {
+		return os.Chtimes(path, time.Time{}, time.Now().Add(-time.Hour))
+	})
 	project, err := godot.OpenProject(dir)
 	if err != nil {
 		t.Fatal(err)
@@ -116,7 +120,7 @@ func (r recording) reads() []read {
 }
 
 func feed(j *judge.Judge, reads []read) {
-	var splitters [3]logfile.Splitter
+	var splitters [logfile.Streams]logfile.Splitter
 	for _, r := range reads {
 		splitters[r.stream].Write([]byte(r.text), func(lines []byte) { j.Lines(r.stream, lines) })
 	}
@@ -206,7 +210,7 @@ func TestHintsOnRecordings(t *testing.T) {
 	for name, hint := range map[string]string{
 		"class-not-imported": "boundrun import", "class-cascade": `"res://inventory.gd", which defines Inventory`,
 		"trap-infer-from-dictionary": "var x: Type", "trap-loop-variable-shadows": "cannot shadow", "trap-hides-native-class": "its own Timer",
-		"screenshot-while-headless": "--offscreen", "not-a-main-loop": "--autoload", "never-quits": "never calls quit()",
+		"screenshot-while-headless": "--offscreen", "not-a-main-loop": "--autoload", "never-quits": "until the script calls quit()",
 		"error-then-idle": "stopped before quit()", "godot3-missing-script": "error: Cannot load source code from file 'res://gone.gd'",
 	} {
 		r := readRecording(t, "testdata/recordings/"+name+".json")

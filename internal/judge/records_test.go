@@ -83,9 +83,8 @@ func TestRecordsAreToldFromWords(t *testing.T) {
 			out("[player-1] SCRIPT ERROR: boom", "[authority] WARNING: slow", "[player-1]    at: f (res://a.gd:3)", "[authority]    at: g (res://b.gd:4)"),
 			"res://a.gd:3 boom",
 		},
-		"verbose leak report": {
+		"leak report": {
 			bad("WARNING: ObjectDB instances leaked at exit", "     at: cleanup (core/object.cpp:1)",
-				"ERROR: Cannot get path of node as it is not in a scene tree.", "   at: get_path (scene/main/node.cpp:2)",
 				"ERROR: Texture with GL ID of 7: leaked 512 bytes.", "   at: ~Utilities (drivers/gles3/utilities.cpp:3)",
 				"ERROR: 2 shaders of type CanvasShaderRD were never freed", "   at: ~ShaderRD (shader_rd.cpp:4)"),
 			"passed",
@@ -118,11 +117,45 @@ func TestALocationIsMatchedToItsHeader(t *testing.T) {
 func TestLastOutputLeavesOutRecords(t *testing.T) {
 	j := started(subjectOf(t, "4.5.stable", nil, nil), judge.Rules{Ignore: patterns(t, "known")},
 		out("one", "ERROR: own words", "two"),
-		bad(strings.Repeat("WARNING: slow\nstill slow\n     at: f (x.cpp:1)\n", 100), "ERROR: known", pushed),
+		bad(strings.Repeat("WARNING: slow\n     at: f (x.cpp:1)\n", 100), "ERROR: known", pushed),
 		bad("ERROR: 1 RID allocations of type 'A' were leaked at exit.", "three"))
 	want := []string{"an ordinary line", "one", "ERROR: own words", "two", "three"}
 	if have := conclude(j, supervise.TimedOut, nil).LastLines; !slices.Equal(have, want) {
 		t.Errorf("have %q", have)
+	}
+}
+
+func TestABannerIsNoLastOutput(t *testing.T) {
+	j := judge.New(subjectOf(t, "4.5.stable", nil, nil), judge.Rules{})
+	feed(j, []read{out(banner, "Vulkan 1.3.280 - Forward+ - Using Device #0: NVIDIA", "", godot.HelperPrefix+"started")})
+	if have := conclude(j, supervise.TimedOut, nil).LastLines; len(have) > 0 {
+		t.Errorf("have %q", have)
+	}
+}
+
+func TestPatternsSpareTheHelpersLines(t *testing.T) {
+	helpers := bad(godot.HelperPrefix+"step WARNING", "WARNING: "+godot.HelperPrefix+"step", "     at: push_warning (variant_utility.cpp:1)",
+		"     GDScript backtrace (most recent call first):", "         [0] begin (/run.helper/boundrun_section.gd:3)")
+	rules := judge.Rules{Forbid: patterns(t, "re:(?i)warning", "backtrace", "step"), Expect: patterns(t, "before", "after"), FailOnWarnings: true}
+	j := started(subjectOf(t, "4.5.stable", nil, nil), rules, bad("before", helpers.text+"after"))
+	j.ReadForExpectations([]byte(helpers.text))
+	if report := exited(j); describe(report) != "passed" || report.Warnings > 0 {
+		t.Errorf("have %q and %d warnings", describe(report), report.Warnings)
+	}
+	j = started(subjectOf(t, "4.5.stable", nil, nil), rules, bad("before", helpers.text+"   a step after"))
+	if have := describe(exited(j)); !strings.Contains(have, "a step after") {
+		t.Errorf("have %q", have)
+	}
+}
+
+func TestOnlyErrorsAreTakenFromALogThatStdoutRepeats(t *testing.T) {
+	const tests, record = "ERROR: own words\nTESTS passed=2 failed=0", "SCRIPT ERROR: boom\n   at: f (res://a.gd:3)"
+	logged := read{logfile.EchoedLog, tests + "\n" + record + "\n"}
+	for name, piped := range map[string]read{"stderr is lost": out(tests), "stderr is merged": out(tests, record)} {
+		report := judged(t, nil, 0, piped, logged)
+		if describe(report) != "res://a.gd:3 boom" || report.Errors[0].Count != 1 || report.Tests.Passed != 2 {
+			t.Errorf("%s: have %+v", name, report)
+		}
 	}
 }
 

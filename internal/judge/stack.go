@@ -17,7 +17,7 @@ const maxStackFrames = 64
 type stackDump struct {
 	requested bool // from then on, no output is judged
 	inHandler bool
-	inStack   [3]bool // by stream
+	inStack   [logfile.Streams]bool
 	frames    []verdict.Frame
 	complete  bool
 }

@@ -2,7 +2,6 @@ package judge
 
 import (
 	"fmt"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -23,21 +22,21 @@ type Rules struct {
 
 // Ignores reports whether --ignore excuses an error that was not read from the output.
 func (r Rules) Ignores(e verdict.Error) bool {
-	return r.ignores(findingKey{source: engineError, message: e.Message, file: e.File, line: e.Line})
+	return r.ignores(finding{Error: e, source: engineError})
 }
 
 // ignores tries --ignore on the message alone, and as the engine and the summary show it.
-func (r Rules) ignores(key findingKey) bool {
+func (r Rules) ignores(f finding) bool {
 	if len(r.Ignore) == 0 {
 		return false
 	}
-	header := key.source.header()
+	header := f.source.header()
 	forms := []string{
-		key.message,
-		strings.ReplaceAll(key.message, "\n", " "),
-		header + key.message,
-		header + key.function + ": " + key.message,
-		fmt.Sprintf("%s:%d: %s", key.file, key.line, key.message),
+		f.Message,
+		strings.ReplaceAll(f.Message, "\n", " "),
+		header + f.Message,
+		header + f.Function + ": " + f.Message,
+		fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Message),
 	}
 	return slices.ContainsFunc(r.Ignore, func(pattern Pattern) bool {
 		return slices.ContainsFunc(forms, func(form string) bool { return pattern.matches([]byte(form)) })
@@ -49,6 +48,7 @@ type Subject struct {
 	Name     string // of a server; empty for the run itself
 	Words    []string
 	Engine   bool // the command is the engine, as opposed to a script that may start some
+	Exported bool // the command is an exported game
 	Args     godot.Args
 	Version  godot.Version
 	Project  godot.Project
@@ -60,9 +60,10 @@ type Subject struct {
 	RunFor   bool   // --run-for will end it
 	// NewUserDir is set if user:// may not exist yet, at which Godot 3 prints an error.
 	NewUserDir bool
-	// PlaysOnlyGames, if set, reports whether a command that is no engine is at present running
-	// a game and nothing else, so that a repeating error may end it.
-	PlaysOnlyGames func() bool
+	// UserDir holds the run's user://. As in the project, a file that changes there is a sign of work.
+	UserDir string
+	// EndsAtFirstError is set where nothing that follows an error is of use.
+	EndsAtFirstError bool
 	// Claims, if set, is shown each record first, and reports whether it takes the record over.
 	// Such a record is neither judged nor counted. Its backtrace is valid only during the call.
 	Claims func(logfile.Stream, godot.Record) bool
@@ -90,6 +91,8 @@ func (s Subject) is(kinds runKind) bool {
 
 func (s Subject) kind() runKind {
 	switch {
+	case s.Exported:
+		return gameRun
 	case !s.Engine:
 		return otherProgram
 	case s.Args.Export:
@@ -124,30 +127,8 @@ func (s Subject) isSilenced() bool {
 	return s.Engine && (s.Args.Silenced || s.Project.Silent())
 }
 
-// scriptName is the name of the -s script without its folder.
-func (s Subject) scriptName() string {
-	return baseName(s.Args.Script)
-}
-
-func baseName(file string) string {
-	return path.Base(strings.ReplaceAll(file, `\`, "/"))
-}
-
 func (s Subject) hasWord(words ...string) bool {
 	return slices.ContainsFunc(s.Words, func(word string) bool { return slices.Contains(words, word) })
-}
-
-// option gives the last value of "name=value" or "name value" on the command line.
-func (s Subject) option(name string) (value string, given bool) {
-	for i, word := range slices.Backward(s.Words) {
-		if value, found := strings.CutPrefix(word, name+"="); found {
-			return value, true
-		}
-		if word == name && i+1 < len(s.Words) {
-			return s.Words[i+1], true
-		}
-	}
-	return "", false
 }
 
 // resourcePath turns an absolute path in the project, as C# gives, into a res:// path.

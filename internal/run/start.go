@@ -112,15 +112,14 @@ func (s *start) addJudge() {
 		Compiles:   s.onlyLoads(),
 		Imported:   s.isInternal || s.imported,
 		RunFor:     s.options.RunFor > 0,
+		Exported:   s.kind == exportedGame,
+		UserDir:    s.userDir.path,
 		Claims:     s.claims,
 	}
 	if s.engine != nil {
 		subject.Engine = true
 		subject.Args = s.engine.parsed
 		subject.Version = s.engine.version
-	}
-	if s.kind == exportedGame {
-		subject.PlaysOnlyGames = func() bool { return true }
 	}
 	rules := s.options.Rules
 	if s.server != nil {

@@ -32,6 +32,12 @@ func Conclude(facts Facts) Report {
 		report.Log = decisive.Log
 		report.EngineExitCode = decisive.EngineExitCode
 	}
+	for _, command := range facts.Commands {
+		failsAlone := len(command.Errors) > 0 && len(command.Errors) == len(report.Errors) && ruling.decisive == nil
+		if failsAlone && report.Status == Failed && command.IgnoreHint != "" {
+			report.Errors[0].Hint = command.IgnoreHint
+		}
+	}
 	if !report.needsLastLines() {
 		report.LastLines = nil
 	}

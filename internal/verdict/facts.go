@@ -69,6 +69,8 @@ type Findings struct {
 	StuckAt                 []Frame // where it hung, innermost call first
 	Hints, Notes, LastLines []string
 	EngineVersion           string
+	// IgnoreHint is how to excuse all of Errors. It is shown only if nothing else fails the run.
+	IgnoreHint string
 }
 
 // ProgramError is a program that is missing or cannot be run.

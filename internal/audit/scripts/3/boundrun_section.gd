@@ -13,4 +13,4 @@ const COMPILING: String = "compiling"
 # A warning goes the same way as the errors, so it keeps its place among them.
 # A section names a file where the engine's errors will not.
 func begin(title: String, file: String = "") -> void:
-	push_warning("boundrun: %s: %s" % [title, file])
+	push_warning("[boundrun helper] %s: %s" % [title, file])

@@ -1,4 +1,4 @@
-package judge
+package testoutput
 
 import (
 	"slices"
@@ -17,11 +17,12 @@ type dotnetTest struct {
 	counts     struct{ passed, failed, skipped int }
 }
 
-func newDotnetTest(runs testRuns, subject Subject) *dotnetTest {
-	program := slices.IndexFunc(subject.Words, func(word string) bool { return strings.TrimSuffix(baseName(word), ".exe") == "dotnet" })
-	isCommand := program >= 0 && program+1 < len(subject.Words) && subject.Words[program+1] == "test"
-	runs.expected = isCommand && !subject.hasWord("--list-tests", "-t", "--help", "-h", "-?")
-	return &dotnetTest{testRuns: runs}
+func newDotnetTest(command Command) *dotnetTest {
+	program := slices.IndexFunc(command.Words, func(word string) bool { return strings.TrimSuffix(baseName(word), ".exe") == "dotnet" })
+	isCommand := program >= 0 && program+1 < len(command.Words) && command.Words[program+1] == "test"
+	d := &dotnetTest{testRuns: runsOf("dotnet test")}
+	d.expected = isCommand && !command.hasWord("--list-tests", "-t", "--help", "-h", "-?")
+	return d
 }
 
 func (d *dotnetTest) readLine(text string) {
@@ -35,7 +36,7 @@ func (d *dotnetTest) readLine(text string) {
 		d.beginSummary()
 		d.inSummary = true
 	case phrase.HasAnyPrefix(text, "Test Run Aborted", "Test Run Canceled"):
-		d.found.addLine("dotnet test: " + text)
+		d.complain(text, "")
 	case strings.HasPrefix(text, "Test run for ") && strings.Contains(text, ".dll"):
 		d.isListening = true
 		d.expected = true

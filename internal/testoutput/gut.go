@@ -1,4 +1,4 @@
-package judge
+package testoutput
 
 import (
 	"strconv"
@@ -9,13 +9,13 @@ import (
 
 const (
 	gutRunnerScript = "gut_cmdln.gd"
-	maxGutNames     = 30_000 // of the tests that are remembered
 	maxGutTotals    = 50
 )
 
 // gut reads the output of GUT 7 to 9.
 type gut struct {
 	testRuns
+	command      Command
 	runsNoTests  bool // it was asked for help, or only compiled
 	tracksErrors bool // from 9.5, a test fails on an error that it does not assert
 
@@ -56,10 +56,11 @@ type gutQuote struct {
 	test, text string
 }
 
-func newGut(runs testRuns, subject Subject) *gut {
-	runsNoTests := subject.Args.CheckOnly || subject.hasWord("-gh", "-gpo", "-gprint_gutconfig_sample")
-	runs.expected = !runsNoTests && subject.scriptName() == gutRunnerScript
-	return &gut{testRuns: runs, runsNoTests: runsNoTests}
+func newGut(command Command) *gut {
+	runsNoTests := command.Args.CheckOnly || command.hasWord("-gh", "-gpo", "-gprint_gutconfig_sample")
+	g := &gut{testRuns: runsOf("GUT"), command: command, runsNoTests: runsNoTests, outcomes: map[string]gutOutcome{}}
+	g.expected = !runsNoTests && command.runs(gutRunnerScript)
+	return g
 }
 
 func (g *gut) readLine(text string) {
@@ -75,9 +76,10 @@ func (g *gut) readLine(text string) {
 		g.sumUp(0, 0, 0)
 		g.section = gutOutside
 	case strings.Contains(text, "WARNING]:  Ignoring script ") && strings.Contains(text, "not extend"):
-		g.found.addLine(gutComplaint(text)) // of an inner class it only means a helper whose name begins with Test
+		// Of an inner class it only means a helper whose name begins with Test.
+		g.complain(gutComplaint(text), "GUT takes it for a suite by its name, and runs it only if it compiles and extends GutTest")
 	case phrase.HasAnyPrefix(text, "[ERROR]:  ", "[GUT ERROR]"):
-		if len(g.run.complaints) < maxFailing {
+		if len(g.run.complaints) < maxListed {
 			g.run.complaints = append(g.run.complaints, gutComplaint(text))
 		}
 	case g.section == gutTests:
@@ -110,7 +112,7 @@ func withoutGutAnimation(text string) string {
 
 func gutComplaint(line string) string {
 	_, message, _ := strings.Cut(line, "]")
-	return "GUT: " + phrase.Clip(strings.TrimLeft(message, ": "), maxPattern)
+	return phrase.Clip(strings.TrimLeft(message, ": "), maxText)
 }
 
 func (g *gut) readTestLine(text string) {
@@ -121,11 +123,11 @@ func (g *gut) readTestLine(text string) {
 		g.section = gutSummary
 	case mayNameScript && strings.HasPrefix(text, "res://") && strings.Contains(text, ".gd"):
 		g.endTest()
-		g.script = phrase.Clip(text[:strings.LastIndex(text, ".gd")+len(".gd")], maxName)
+		g.script = phrase.Clip(text[:strings.LastIndex(text, ".gd")+len(".gd")], maxText)
 		g.running = nameInFile("a hook or an unnamed test", g.script) // at log level 0, GUT names only the tests that fail
 	case strings.HasPrefix(text, "* test"):
 		g.endTest()
-		g.test = phrase.Clip(strings.Fields(text)[1], maxName)
+		g.test = phrase.Clip(strings.TrimSuffix(strings.Fields(text)[1], "<parameterized>"), maxText)
 		g.running = nameInFile(g.test, g.script)
 		g.noteOutcome(gutOutcome{})
 	case strings.HasPrefix(text, "[Failed]:"):
@@ -166,8 +168,8 @@ func (g *gut) readErrorAssertion(text string) {
 	_, quote, isQuote := strings.Cut(text, " error containing '")
 	end := strings.LastIndex(quote, "'.")
 	switch {
-	case isQuote && end > 0 && len(g.quotes) < maxInTests:
-		g.quotes = append(g.quotes, gutQuote{g.test, strings.ToLower(phrase.Clip(quote[:end], maxName))})
+	case isQuote && end > 0 && len(g.quotes) < maxTests:
+		g.quotes = append(g.quotes, gutQuote{g.test, strings.ToLower(phrase.Clip(quote[:end], maxText))})
 	case strings.HasPrefix(text, "[ExpectedError]") || strings.Contains(text, " errors.  Got "):
 		g.noteOutcome(gutOutcome{countedErrors: true})
 	}
@@ -175,11 +177,8 @@ func (g *gut) readErrorAssertion(text string) {
 
 // noteOutcome adds to what is known of the current test.
 func (g *gut) noteOutcome(news gutOutcome) {
-	if g.outcomes == nil {
-		g.outcomes = map[string]gutOutcome{}
-	}
 	old, known := g.outcomes[g.test]
-	if known || len(g.outcomes) < maxGutNames {
+	if known || len(g.outcomes) < maxTests {
 		g.outcomes[g.test] = gutOutcome{
 			failed:           old.failed || news.failed,
 			unexpectedErrors: old.unexpectedErrors || news.unexpectedErrors,
@@ -204,7 +203,7 @@ func (g *gut) readTotal(text string) {
 		label := strings.TrimSuffix(strings.Join(words[:len(words)-1], " "), " tests")
 		value := words[len(words)-1]
 		if _, err := strconv.Atoi(value); err == nil || value == "none" {
-			totals[phrase.Clip(label, maxName)] = numberAfter(value, "")
+			totals[phrase.Clip(label, maxText)] = numberAfter(value, "")
 		}
 	}
 }
@@ -217,7 +216,7 @@ func (g *gut) finish() {
 	fromGame := hasTotals && g.tracksErrors && g.run.totals["errors"] == 0
 	if !fromGame {
 		for _, complaint := range g.run.complaints {
-			g.found.addLine(complaint)
+			g.complain(complaint, "")
 		}
 	}
 	g.run.complaints = nil

@@ -1,4 +1,4 @@
-package judge
+package testoutput
 
 import (
 	"regexp"
@@ -21,10 +21,9 @@ type vest struct {
 	counts  struct{ passed, failed, skipped int }
 }
 
-func newVest(runs testRuns, subject Subject) *vest {
-	glob, _ := subject.option("--vest-glob")
-	isRunner := subject.scriptName() == "vest-cli.gd" && !subject.Args.CheckOnly
-	return &vest{testRuns: runs, isRunner: isRunner, project: subject.Project, glob: glob}
+func newVest(command Command) *vest {
+	glob, _ := command.option("--vest-glob")
+	return &vest{testRuns: runsOf("vest"), isRunner: command.runs("vest-cli.gd"), project: command.Project, glob: glob}
 }
 
 func (v *vest) readLine(text string) {
@@ -38,7 +37,7 @@ func (v *vest) readLine(text string) {
 	case phrase.HasAnyPrefix(text, "ok ", "not ok ") && len(v.pending) > 0:
 		v.readResult(text)
 	case strings.HasPrefix(text, "assert_source: ") && v.failure.open:
-		v.failure.file = phrase.Clip(strings.Trim(strings.TrimPrefix(text, "assert_source: "), `"`), maxName)
+		v.failure.file = phrase.Clip(strings.Trim(strings.TrimPrefix(text, "assert_source: "), `"`), maxText)
 	case strings.HasPrefix(text, "assert_line: "):
 		v.failure.line = numberAfter(text, "assert_line: ")
 	case strings.HasPrefix(text, "message: "):

@@ -1,4 +1,4 @@
-package judge
+package testoutput
 
 import (
 	"strings"
@@ -33,7 +33,7 @@ func (g *goDotTest) readTestLine(text string) {
 	test, news, _ := strings.Cut(rest, " ")
 	g.running = ""
 	if strings.Contains(news, " started") {
-		g.running = phrase.Clip(test, maxName)
+		g.running = phrase.Clip(test, maxText)
 	}
 	if _, message, failed := strings.Cut(news, "> Error occurred: "); failed {
 		g.openFailure(test, "")
@@ -45,7 +45,7 @@ func (g *goDotTest) readTestLine(text string) {
 func (f *testFailure) readDotnetFrame(text, method string) {
 	frame, found := godot.ParseDotnetFrame(text)
 	if found && (f.file == "" || strings.Contains(frame.Function, "."+method+"(")) {
-		f.file = phrase.Clip(frame.File, maxName)
+		f.file = phrase.Clip(frame.File, maxText)
 		f.line = frame.Line
 	}
 }

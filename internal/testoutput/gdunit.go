@@ -1,4 +1,4 @@
-package judge
+package testoutput
 
 import (
 	"strings"
@@ -6,9 +6,6 @@ import (
 	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
 )
-
-// gdUnitOrphansOnly is the exit code of a run whose tests passed and left nodes behind.
-const gdUnitOrphansOnly = 101
 
 // gdUnit reads the output of gdUnit4's command-line runner.
 type gdUnit struct {
@@ -25,10 +22,11 @@ type gdUnitCounts struct {
 	faults         int // assertions and hooks, not tests
 }
 
-func newGdUnit(runs testRuns, subject Subject) *gdUnit {
-	runsNoTests := subject.Args.CheckOnly || subject.hasWord("-help", "--help-advanced", "--info")
-	runs.expected = !runsNoTests && subject.scriptName() == "GdUnitCmdTool.gd"
-	return &gdUnit{testRuns: runs, runsNoTests: runsNoTests}
+func newGdUnit(command Command) *gdUnit {
+	runsNoTests := command.Args.CheckOnly || command.hasWord("-help", "--help-advanced", "--info")
+	g := &gdUnit{testRuns: runsOf("gdUnit4"), runsNoTests: runsNoTests}
+	g.expected = !runsNoTests && command.runs("GdUnitCmdTool.gd")
+	return g
 }
 
 func (g *gdUnit) readLine(text string) {
@@ -46,12 +44,14 @@ func (g *gdUnit) readLine(text string) {
 	switch {
 	case startsSuite:
 		g.closeReport()
-		g.suite = phrase.Clip(strings.TrimLeft(suite, ": "), maxName)
+		g.suite = phrase.Clip(strings.TrimLeft(suite, ": "), maxText)
 		g.running = nameInFile("a hook", g.suite)
 	case phrase.HasAnyPrefix(text, "No test cases found", "No test suites found"):
 		g.sumUp(0, 0, 0)
-	case phrase.HasAnyPrefix(text, "Headless mode is not supported", "Given directory or file does not exist"):
-		g.found.addLine("gdUnit4: " + text)
+	case strings.HasPrefix(text, "Headless mode is not supported"):
+		g.complain(text, "add --ignoreHeadlessMode to gdUnit4's arguments")
+	case strings.HasPrefix(text, "Given directory or file does not exist"):
+		g.complain(text, "")
 	case strings.HasPrefix(text, "Statistics: |"), strings.HasPrefix(text, "| ") && strings.Contains(text, " total | "):
 		g.closeReport()
 		g.counts = parseGdUnitCounts(text) // 4.x gives the totals so far
@@ -88,7 +88,7 @@ func (g *gdUnit) readResult(text string) {
 		g.running = name
 	case phrase.ContainsAny(rest, " FAILED", ":FAILED"):
 		g.beginFailure(test, file)
-		if len(g.failedTests) < maxInTests {
+		if len(g.failedTests) < maxTests {
 			g.failedTests[name] = true
 		}
 	case strings.Contains(rest, "FLAKY"): // it passed at a later try
@@ -160,9 +160,9 @@ func parseGdUnitCounts(text string) gdUnitCounts {
 	return counts
 }
 
-// assertedByGdUnit reports whether an error was raised inside gdUnit4's assert_error.
+// AssertedByGdUnit reports whether an error was raised inside gdUnit4's assert_error.
 // Only its innermost frame counts, since an assertion that has finished stays on the stack.
-func assertedByGdUnit(backtrace []godot.Frame) bool {
+func AssertedByGdUnit(backtrace []godot.Frame) bool {
 	for _, frame := range backtrace {
 		if strings.Contains(frame.File, "addons/gdUnit4/") {
 			return frame.Function == "_execute" && frame.BaseFile() == "GdUnitGodotErrorAssertImpl.gd"

@@ -1,0 +1,68 @@
+package judge
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"boundrun/platform"
+	"boundrun/supervise"
+)
+
+// wroteWithin reports whether the run has a file open for writing, or has lately changed one. Logs do not count.
+func (j *Judge) wroteWithin(patience time.Duration, activity supervise.Activity) bool {
+	p := &j.progress
+	if p.writtenFile != "" && activity.Elapsed-p.writeAt < patience {
+		return true
+	}
+	file, age := j.subject.findWrite(activity.Members, patience)
+	p.writtenFile = file
+	p.writeAt = activity.Elapsed - age
+	return file != ""
+}
+
+// findWrite gives a file that is being written, and how long ago that was last seen. It is empty if there is none.
+func (s Subject) findWrite(members []platform.Process, within time.Duration) (file string, age time.Duration) {
+	// boundrun's own are its output, if that goes to a file, and whatever its caller has handed down.
+	own, _ := platform.FilesOpenForWriting([]platform.Process{{PID: os.Getpid()}})
+	own = append(own, s.Args.LogFile)
+	counts := func(path string) bool {
+		return !isLog(path) && !slices.ContainsFunc(own, func(other string) bool { return isSameFile(path, other) })
+	}
+	open, err := platform.FilesOpenForWriting(members)
+	if err != nil {
+		return "files that this system does not name", 0
+	}
+	if i := slices.IndexFunc(open, counts); i >= 0 {
+		return open[i], 0
+	}
+
+	// A script that opens and closes a file for each row is hardly ever seen with it open.
+	for _, dir := range []string{s.Project.Dir, s.UserDir} {
+		_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || file != "" || (entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules")) {
+				return fs.SkipDir
+			}
+			path := filepath.Join(dir, name)
+			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()).Abs() < within && counts(path) {
+				file, age = path, max(time.Since(info.ModTime()), 0)
+			}
+			return nil
+		})
+	}
+	return file, age
+}
+
+func isLog(path string) bool {
+	path = strings.ToLower(path)
+	return filepath.Ext(path) == ".log" || filepath.Base(path) == "log.txt" || filepath.Base(filepath.Dir(path)) == "logs"
+}
+
+func isSameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
