@@ -154,8 +154,14 @@ func TestSandboxNeedsNoSetUp(t *testing.T) {
 	}
 	temp := filepath.Join(w.root, "tmp")
 	r := w.run("godot", "--headless", "--", "env="+userDirVariable()).passes().says(userDirVariable() + "=" + temp)
-	if !strings.HasPrefix(r.report.Log, temp) {
-		t.Errorf("the log is %s", r.report.Log)
+
+	// The next command may have a new temp folder.
+	must(t, os.RemoveAll(temp))
+	if !strings.Contains(w.read(r.report.Log), userDirVariable()) {
+		t.Errorf("the log %s is gone", r.report.Log)
+	}
+	if ignored := w.read(filepath.Join(r.report.Log, "../../.gitignore")); ignored != "*\n" {
+		t.Errorf("git would show the log: %q", ignored)
 	}
 }
 

@@ -328,7 +328,7 @@ func TestCallersDescriptorsReachTheCommandAndTheLockDoesNot(t *testing.T) {
 
 func TestCommandInheritsNoneOfTheKeepersTuning(t *testing.T) {
 	w := newWorld(t)
-	const show = `echo "threads: ${GOMAXPROCS-unset}, own: ${BOUNDRUN_LIFELINE-}${BOUNDRUN_CALLERS_GOMAXPROCS-}, slack: $(cat /proc/self/timerslack_ns 2>/dev/null)."`
+	const show = `echo "threads: ${GOMAXPROCS-unset}, own: ${BOUNDRUN_LIFELINE-}."`
 	editor := w.write("../editor/godot", "#!/bin/sh\n"+show+"\n")
 	must(t, os.Chmod(editor, 0o755))
 	for range 2 {

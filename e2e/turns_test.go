@@ -241,7 +241,7 @@ func TestRunInAnotherContainerIsNoAncestor(t *testing.T) {
 	other := contained("actor", "await=held", "run="+boundrun+",--wait,0,actor")
 	holder.says("holding")
 	w.write("held", "")
-	other.wait().says("pid 1 (actor) in another container", "it exited with 75")
+	other.wait().says("a run in another sandbox, container or machine (actor)", "it exited with 75").omits("pid 1")
 	w.write("go", "")
 	holder.wait().exits(0)
 }
@@ -274,4 +274,22 @@ func TestStatus(t *testing.T) {
 		t.Errorf("editors: %+v", shown.Editors)
 	}
 	w.in("..").run("status").exits(0).says("holding", "waiting", fmt.Sprint(holder.Process.Pid)).omits("\x1b")
+}
+
+func TestGatesWithServersTakeTurnsAcrossCheckouts(t *testing.T) {
+	w := newWorld(t)
+	const gate = "[[gate]]\nname = 'net'\nrun = ['actor', 'await=../go']\n[[gate.server]]\nrun = ['actor', 'write=serving=', 'print=READY', 'hang']\nready = 'READY'\n"
+	other := w.in("../worktree")
+	other.write("project.godot", "")
+	other.write("boundrun.toml", gate)
+	w.write("boundrun.toml", gate)
+	first := w.start("verify")
+	eventually(t, "the first server", func() bool { return w.exists("serving") })
+	second := other.start("verify").says("waiting for another gate with servers")
+	if other.exists("serving") {
+		t.Error("both servers run")
+	}
+	w.write("../go", "")
+	first.wait().exits(0)
+	second.wait().exits(0)
 }

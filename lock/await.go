@@ -1,50 +1,35 @@
 package lock
 
 import (
-	"os"
 	"slices"
 )
 
 // await returns when no earlier ticket stands in the way. With slots above 0, that many others do.
 func (t *ticket) await(slots int, wait waitFunc) error {
-	if t.entry.kind() == guest {
-		return nil
-	}
 	ready := make(chan struct{}, 1)
 	awaited := make(map[entry]bool)
 	for {
 		blockers := t.blockers(slots)
-		if len(blockers) == 0 {
-			if t.findMovedSiblings() {
-				continue
-			}
-			return nil
-		}
 		for _, blocker := range blockers {
 			if !awaited[blocker] {
 				awaited[blocker] = true
 				go blocker.signalEnd(ready)
 			}
 		}
-		nearest, _ := os.Open(string(blockers[0])) // opened now, as its owner deletes it on leaving
-		err := wait(ready, t.obstacle)
-		lastRecord, _ := decode(nearest)
-		_ = nearest.Close()
-		if err != nil {
-			return err
+		if len(blockers) > 0 {
+			if err := wait(ready, t.obstacle); err != nil {
+				return err
+			}
 		}
-		t.forgetDeparted(blockers[0], lastRecord)
+		// Siblings move up to each other, so one may have come before t just as the last known one left.
+		known := t.earlier
+		if len(known) > 0 {
+			_ = t.relist() // if that fails, the old list only costs more probes
+		}
+		if len(blockers) == 0 && !slices.ContainsFunc(t.earlier, func(e entry) bool { return !slices.Contains(known, e) }) {
+			return nil
+		}
 	}
-}
-
-// forgetDeparted takes the tickets that have left off the list of earlier ones. If the nearest was exclusive
-// and had started, all before it are gone, so the usual hand-over reads no folder, however long the queue.
-func (t *ticket) forgetDeparted(nearest entry, lastRecord Run) {
-	if nearest.kind() == exclusive && !lastRecord.Started.IsZero() {
-		t.earlier = slices.DeleteFunc(t.earlier, func(e entry) bool { return e < nearest })
-		return
-	}
-	_ = t.relist() // if that fails, the old list only costs more probes
 }
 
 // relist reads anew which tickets come before t.
@@ -54,20 +39,6 @@ func (t *ticket) relist() error {
 		t.earlier = slices.DeleteFunc(entries, func(e entry) bool { return e >= t.entry })
 	}
 	return err
-}
-
-// findMovedSiblings reports whether a stranger's family is still ahead. Its members move up to
-// each other, so one may have come before t just as the last known one left.
-func (t *ticket) findMovedSiblings() bool {
-	isStranger := func(e entry) bool { return e.kind() == sibling && e.family() != t.entry.family() }
-	known := t.earlier
-	if !slices.ContainsFunc(known, isStranger) {
-		return false
-	}
-	if err := t.relist(); err != nil {
-		return false
-	}
-	return slices.ContainsFunc(t.earlier, func(e entry) bool { return isStranger(e) && !slices.Contains(known, e) })
 }
 
 // blockers returns live tickets of which one must end before t may go. It takes the nearest,

@@ -6,12 +6,14 @@
 package lock
 
 import (
+	"boundrun/platform"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -26,8 +28,6 @@ type Request struct {
 	Alone    bool // no other run on the machine
 	StateDir string
 	Parent   Parent
-	// LockedByAncestor reports whether another wrapper, which started this process, holds the lock file.
-	LockedByAncestor func(path string) bool
 }
 
 // Obstacle is what a run waits for.
@@ -38,9 +38,6 @@ type Obstacle struct {
 	File    string // the lock file, when Holder is nil because no boundrun holds it
 	Ahead   int    // runs that go first, the holder included
 }
-
-// Blocked is called each time that a run must wait, with a way to ask for whom.
-type Blocked func(obstacle func() Obstacle)
 
 // BusyError is the end of a wait that got no turn.
 type BusyError struct {
@@ -56,7 +53,8 @@ var errInherited = errors.New("an ancestor holds the lock")
 
 // Turn is the right to run, until Release. Its methods may be called from different goroutines.
 type Turn struct {
-	request Request
+	request  Request
+	obstacle atomic.Pointer[func() Obstacle] // of the latest wait, or nil
 
 	mu       sync.Mutex
 	run      Run
@@ -67,28 +65,45 @@ type Turn struct {
 	sections []*ticket
 }
 
-// Acquire waits for a turn. A free turn is taken even if ctx has ended; otherwise that gives a *BusyError.
-func Acquire(ctx context.Context, request Request, blocked Blocked) (*Turn, error) {
-	turn := &Turn{request: request, run: newRun(request.Run.Command, request.Run.Project)}
-	wait := waitWithin(ctx, blocked)
-	err := turn.takeProject(wait)
+// NewTurn returns a turn that has yet to be acquired.
+func NewTurn(request Request) *Turn {
+	return &Turn{request: request}
+}
+
+// Acquire waits for the turn. A free turn is taken even if ctx has ended; otherwise that gives a *BusyError.
+func (t *Turn) Acquire(ctx context.Context) error {
+	defer t.obstacle.Store(nil)
+	t.run = newRun(t.request.Run.Command, t.request.Run.Project)
+	err := t.takeProject(t.waitWithin(ctx))
 	if err == nil {
-		err = turn.takeSlot(wait)
+		err = t.takeSlot(t.waitWithin(ctx))
 	}
 	if err != nil {
-		turn.Release()
-		return nil, err
+		t.Release()
 	}
-	return turn, nil
+	return err
+}
+
+// Waits reports whether a call of Acquire or Enter is under way that has found its way blocked.
+func (t *Turn) Waits() bool {
+	return t.obstacle.Load() != nil
+}
+
+// Obstacle reads from the disk what the turn waits for.
+func (t *Turn) Obstacle() Obstacle {
+	if obstacle := t.obstacle.Load(); obstacle != nil {
+		return (*obstacle)()
+	}
+	return Obstacle{}
 }
 
 // waitFunc returns nil once ready delivers, or the reason to wait no longer.
 type waitFunc func(ready <-chan struct{}, obstacle func() Obstacle) error
 
-func waitWithin(ctx context.Context, blocked Blocked) waitFunc {
+func (t *Turn) waitWithin(ctx context.Context) waitFunc {
 	return func(ready <-chan struct{}, obstacle func() Obstacle) error {
 		if ctx.Err() == nil {
-			blocked(obstacle)
+			t.obstacle.Store(&obstacle)
 			select {
 			case <-ready:
 				return nil
@@ -116,13 +131,13 @@ func (t *Turn) takeProject(wait waitFunc) error {
 	}
 	claim := t.projectClaim()
 	err := t.lockProject(claim, wait.unless(func() bool {
-		return t.request.LockedByAncestor(filepath.Join(dir, FileName)) || projectQueue(dir).heldByAncestor()
+		return platform.LockedByAncestor(filepath.Join(dir, FileName)) || projectQueue(dir).heldByAncestor()
 	}))
 	// A shared lock lets in shared runs and families alike. Only tickets keep them apart, and
 	// these ones are there even if the project is read-only or is cleaned.
 	if err == nil && claim.kind != exclusive {
 		groups := groupQueue(t.request.StateDir, dir)
-		t.group = groups.joinOrObserve(claim, t.run)
+		t.group, _ = groups.join(claim, t.run)
 		err = t.group.await(0, wait.unless(groups.heldByAncestor))
 	}
 	if errors.Is(err, errInherited) {
@@ -135,7 +150,7 @@ func (t *Turn) takeProject(wait waitFunc) error {
 
 func (t *Turn) lockProject(claim claim, wait waitFunc) error {
 	dir := t.run.Project
-	t.place = projectQueue(dir).joinOrObserve(claim, t.run)
+	t.place, _ = projectQueue(dir).join(claim, t.run) // a read-only project has only its locks
 	if err := t.place.await(0, wait); err != nil {
 		return err
 	}
@@ -177,6 +192,8 @@ func (t *Turn) queueForSlot(kind kind, wait waitFunc) error {
 	var err error
 	t.slot, err = machineQueue(t.request.StateDir).join(claim{kind: kind}, t.run)
 	switch {
+	case err == nil && kind == guest:
+		return nil
 	case err == nil:
 		return t.slot.await(t.request.Slots, wait)
 	case t.request.Alone || t.request.Slots > 0:
@@ -193,10 +210,19 @@ type Progress struct {
 	Files       []string
 }
 
-// Publish shows others that the run is under way, and how far it has come.
+// Publish shows others that the run is under way, and how far it has come. If the lock file
+// was deleted, it locks a new one, to keep out wrappers that know only the file.
 func (t *Turn) Publish(progress Progress) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.project != nil && !t.run.Started.IsZero() {
+		t.project.relockIfDeleted()
+	}
+	const megabyte = 1 << 20
+	sameSize := progress.MemoryBytes/megabyte == t.run.MemoryBytes/megabyte
+	if progress.MemoryBytes > 0 && sameSize && progress.Deadline.Sub(t.run.Deadline).Abs() < time.Second {
+		return
+	}
 	if t.run.Started.IsZero() {
 		t.run.Started = time.Now().UTC()
 	}
@@ -216,15 +242,6 @@ func (t *Turn) File() string {
 		return ""
 	}
 	return t.project.path
-}
-
-// RelockIfDeleted locks a new lock file if the held one was deleted, to keep out wrappers that know only the file.
-func (t *Turn) RelockIfDeleted() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.project != nil {
-		t.project.relockIfDeleted()
-	}
 }
 
 // Others lists the other runs that are under way on this machine, leaving out those nested in one.

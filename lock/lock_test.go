@@ -40,11 +40,7 @@ func (s site) otherProject() site {
 }
 
 func (s site) exclusive() Request {
-	return Request{
-		Run:              Run{Command: []string{"test"}, Project: s.project},
-		StateDir:         s.stateDir,
-		LockedByAncestor: func(string) bool { return false },
-	}
+	return Request{Run: Run{Command: []string{"test"}, Project: s.project}, StateDir: s.stateDir}
 }
 
 func (s site) shared() Request {
@@ -70,11 +66,24 @@ func noWait() context.Context {
 	return ctx
 }
 
-func ignore(func() Obstacle) {}
+func acquire(ctx context.Context, request Request) (*Turn, error) {
+	turn := NewTurn(request)
+	if err := turn.Acquire(ctx); err != nil {
+		return nil, err
+	}
+	return turn, nil
+}
+
+// awaitBlock returns once the turn waits, or its wait has given a result.
+func awaitBlock[T any](turn *Turn, results chan T) {
+	for !turn.Waits() && len(results) == 0 {
+		time.Sleep(time.Millisecond)
+	}
+}
 
 func (s site) take(request Request) *Turn {
 	s.t.Helper()
-	turn, err := Acquire(noWait(), request, ignore)
+	turn, err := acquire(noWait(), request)
 	if err != nil {
 		s.t.Fatalf("the turn is not free: %v", err)
 	}
@@ -85,7 +94,7 @@ func (s site) take(request Request) *Turn {
 
 func (s site) wantBusy(request Request) Obstacle {
 	s.t.Helper()
-	turn, err := Acquire(noWait(), request, ignore)
+	turn, err := acquire(noWait(), request)
 	if turn != nil {
 		turn.Release()
 	}
@@ -104,16 +113,17 @@ func (s site) busy(err error) Obstacle {
 // queueUp returns once the run waits, and delivers its turn when that comes.
 func (s site) queueUp(request Request) <-chan *Turn {
 	ctx, cancel := context.WithTimeout(s.t.Context(), patience)
-	blocked := make(chan struct{})
-	unblock := sync.OnceFunc(func() { close(blocked) })
+	turn := NewTurn(request)
 	turns := make(chan *Turn, 1)
 	go func() {
 		defer cancel()
-		defer unblock()
-		turn, _ := Acquire(ctx, request, func(func() Obstacle) { unblock() })
-		turns <- turn
+		if turn.Acquire(ctx) == nil {
+			turns <- turn
+		} else {
+			turns <- nil
+		}
 	}()
-	<-blocked
+	awaitBlock(turn, turns)
 	return turns
 }
 
@@ -167,7 +177,7 @@ func TestWhoMayRunBesideWhom(t *testing.T) {
 		for second, request := range requests {
 			held := s.take(holder)
 			request.StateDir = s.otherUser().stateDir
-			turn, err := Acquire(noWait(), request, ignore)
+			turn, err := acquire(noWait(), request)
 			if want := first == second && first != "exclusive"; (err == nil) != want {
 				t.Errorf("%s beside %s: %v", second, first, err)
 			}
@@ -259,7 +269,7 @@ func TestNoTwoGroupsOverlapInACrowd(t *testing.T) {
 				request := groups[group]
 				request.StateDir = stateDir
 				ctx, cancel := context.WithTimeout(t.Context(), 5*patience)
-				turn, err := Acquire(ctx, request, ignore)
+				turn, err := acquire(ctx, request)
 				cancel()
 				if err != nil {
 					t.Error(err)
@@ -286,9 +296,7 @@ func TestCleaningTheProjectLetsNobodyIn(t *testing.T) {
 	script := s.script()
 	s.take(s.nestedIn(script))
 	s.clean()
-	outsider := s.shared()
-	outsider.LockedByAncestor = func(string) bool { return true } // as the system says once the run has the file itself
-	s.wantBusy(outsider)
+	s.wantBusy(s.shared())
 	s.take(s.nestedIn(script))
 }
 

@@ -129,11 +129,11 @@ func (q queue) heldByAncestor() bool {
 	return false
 }
 
-// join takes the last place, or the place of a sibling that is there already.
+// join takes the last place, or the place of a sibling that is there already. With an error comes a ticket that only observes.
 func (q queue) join(c claim, run Run) (*ticket, error) {
 	t, err := q.joinLast(c, run)
 	if err != nil {
-		return nil, err
+		return q.observe(c, run), err
 	}
 	t.write(run)
 	if c.kind == sibling {
@@ -194,14 +194,6 @@ func (q queue) observe(c claim, run Run) *ticket {
 		latest, _ = q.arrival(entries[len(entries)-1].name())
 	}
 	return &ticket{entry: q.entryFor(latest+1, c, run), queue: q, earlier: entries}
-}
-
-func (q queue) joinOrObserve(c claim, run Run) *ticket {
-	t, err := q.join(c, run)
-	if err != nil {
-		return q.observe(c, run)
-	}
-	return t
 }
 
 // moveUpToSibling trades t for a ticket with the arrival of the first sibling. Behind a stranger who waits

@@ -12,21 +12,24 @@ import (
 // Section is work that only one run may do at a time, even among runs whose turns overlap.
 type Section string
 
-// A run that needs both sections enters ProjectCache first.
+// A run that needs several sections enters MachineServers first, and MachineExport last.
 const (
 	// ProjectCache is the use of one project's cache. It excludes all who use the project's folder.
 	ProjectCache Section = "cache"
 	// MachineExport is an export of any project. It excludes the runs that share the state folder.
 	MachineExport Section = "export"
+	// MachineServers is the use of ports that the checkouts of a project have in common. It excludes the same runs.
+	MachineServers Section = "servers"
 )
 
 // Enter waits until the section is free, as Acquire waits for a turn. A section that this
 // turn or an ancestor is in already is entered at once.
-func (t *Turn) Enter(ctx context.Context, section Section, project string, blocked Blocked) (leave func(), err error) {
+func (t *Turn) Enter(ctx context.Context, section Section, project string) (leave func(), err error) {
+	defer t.obstacle.Store(nil)
 	var taken []*ticket
 	leave = func() { t.leaveSection(taken) }
 	for _, q := range sectionQueues(section, project, t.request.StateDir) {
-		own, err := t.queueForSection(q, waitWithin(ctx, blocked))
+		own, err := t.queueForSection(q, t.waitWithin(ctx))
 		if err != nil {
 			leave()
 			return nil, err
@@ -37,8 +40,8 @@ func (t *Turn) Enter(ctx context.Context, section Section, project string, block
 }
 
 func sectionQueues(section Section, project, stateDir string) []queue {
-	if section == MachineExport {
-		return []queue{{dir: stateDir, prefix: "export.", section: section}}
+	if section != ProjectCache {
+		return []queue{{dir: stateDir, prefix: string(section) + ".", section: section}}
 	}
 	if project == "" {
 		return nil
@@ -63,11 +66,8 @@ func (t *Turn) queueForSection(q queue, wait waitFunc) (*ticket, error) {
 	run.Started = time.Time{} // in a queue, this marks those who still wait
 	run.Deadline = time.Time{}
 	own, err := q.join(claim{kind: exclusive}, run)
-	if err != nil && q.section == MachineExport {
-		return nil, fmt.Errorf("cannot take turns with other exports: %w", err)
-	}
-	if err != nil {
-		own = q.observe(claim{kind: exclusive}, run)
+	if err != nil && q.section != ProjectCache {
+		return nil, fmt.Errorf("cannot take turns with other runs: %w", err)
 	}
 	if err := own.await(0, wait.unless(q.heldByAncestor)); err != nil {
 		own.leave()

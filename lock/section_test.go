@@ -5,14 +5,13 @@ import (
 	"os"
 	"runtime"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 )
 
 func (s site) enter(turn *Turn, section Section) (leave func()) {
 	s.t.Helper()
-	leave, err := turn.Enter(noWait(), section, s.project, ignore)
+	leave, err := turn.Enter(noWait(), section, s.project)
 	if err != nil {
 		s.t.Fatalf("the section is not free: %v", err)
 	}
@@ -21,7 +20,7 @@ func (s site) enter(turn *Turn, section Section) (leave func()) {
 
 func (s site) wantKeptOut(turn *Turn, section Section) {
 	s.t.Helper()
-	_, err := turn.Enter(noWait(), section, s.project, ignore)
+	_, err := turn.Enter(noWait(), section, s.project)
 	if obstacle := s.busy(err); obstacle.Section != section || obstacle.Holder == nil {
 		s.t.Errorf("the obstacle is %+v", obstacle)
 	}
@@ -117,15 +116,12 @@ func TestReadOnlyProject(t *testing.T) {
 // waitForExport returns once the turn waits, with the way to end that wait and learn its result.
 func waitForExport(t *testing.T, turn *Turn) (giveUp func() error) {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
-	blocked := make(chan struct{})
-	unblock := sync.OnceFunc(func() { close(blocked) })
 	result := make(chan error, 1)
 	go func() {
-		defer unblock()
-		_, err := turn.Enter(ctx, MachineExport, "", func(func() Obstacle) { unblock() })
+		_, err := turn.Enter(ctx, MachineExport, "")
 		result <- err
 	}()
-	<-blocked
+	awaitBlock(turn, result)
 	return func() error {
 		cancel()
 		return <-result

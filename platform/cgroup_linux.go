@@ -10,34 +10,20 @@ import (
 // Some may not exist: a container often sees its own group at the mount's top, under a path that only its host has.
 // root is empty except in tests.
 func cgroupDirs(root, controller string) (dirs []string, version int) {
-	var buffer [4096]byte
-	membership, _ := readSmall(root+"/proc/self/cgroup", buffer[:]) // absent where there are no cgroups
-	group, version := findCgroup(string(membership), controller)
-	if version == 0 {
-		return nil, 0
+	mount, group, version := root+"/sys/fs/cgroup", "", 2
+	for line := range strings.Lines(readKernelFile(root + "/proc/self/cgroup")) {
+		_, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
+		controllers, name, _ := strings.Cut(rest, ":")
+		if slices.Contains(strings.Split(controllers, ","), controller) { // version 1 has taken the controller
+			mount, group, version = path.Join(mount, controller), name, 1
+			break
+		}
+		if controllers == "" {
+			group = name
+		}
 	}
-	mount := root + "/sys/fs/cgroup"
-	if version == 1 {
-		mount = path.Join(mount, controller)
-	}
-	for ; group != "/"; group = path.Dir(group) {
+	for group = path.Join("/", group); group != "/"; group = path.Dir(group) {
 		dirs = append(dirs, mount+group)
 	}
 	return append(dirs, mount), version
-}
-
-// findCgroup prefers a hierarchy of version 1 that has the controller to the one of version 2. With neither, the version is 0.
-func findCgroup(membership, controller string) (group string, version int) {
-	for line := range strings.Lines(membership) {
-		_, rest, _ := strings.Cut(strings.TrimSpace(line), ":")
-		controllers, name, isEntry := strings.Cut(rest, ":")
-		if slices.Contains(strings.Split(controllers, ","), controller) {
-			return path.Join("/", name), 1
-		}
-		if isEntry && controllers == "" {
-			group = path.Join("/", name)
-			version = 2
-		}
-	}
-	return group, version
 }

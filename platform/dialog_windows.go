@@ -2,7 +2,6 @@ package platform
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 	"unsafe"
@@ -17,32 +16,25 @@ var (
 	internalGetWindowText = user32.NewProc("InternalGetWindowText")
 )
 
-// Dialog reports whether a member of the tree shows a dialog box, and gives its message or else its title.
-func (t *Tree) Dialog() (text string, open bool) {
+// Dialog gives the message, or else the title, of a dialog box that one of the processes shows. It is empty for none.
+func Dialog(members []Process, _ bool) string {
 	if findWindowEx.Find() != nil { // Nano Server has no windows
-		return "", false
+		return ""
 	}
 	const desktop, dialogClass = 0, "#32770"
-	for dialog := range childWindows(desktop, dialogClass) {
+	for _, dialog := range childWindows(desktop, dialogClass) {
 		var owner uint32
 		_, _ = windows.GetWindowThreadProcessId(dialog, &owner)
-		if windows.IsWindowVisible(dialog) && t.contains(int(owner)) {
-			return cmp.Or(dialogMessage(dialog), windowText(dialog)), true
+		if windows.IsWindowVisible(dialog) && slices.Contains(pidsOf(members), int(owner)) {
+			return cmp.Or(dialogMessage(dialog), windowText(dialog), "a dialog opened")
 		}
 	}
-	return "", false
-}
-
-func (t *Tree) contains(pid int) bool {
-	return slices.ContainsFunc(t.jobs, func(j *job) bool {
-		pids, _ := j.pids()
-		return slices.Contains(pids, pid)
-	})
+	return ""
 }
 
 func dialogMessage(dialog windows.HWND) string {
 	var labels []string
-	for label := range childWindows(dialog, "Static") {
+	for _, label := range childWindows(dialog, "Static") {
 		// An icon's text is a resource number behind U+FFFF.
 		if text := windowText(label); text != "" && !strings.HasPrefix(text, "\uffff") {
 			labels = append(labels, text)
@@ -51,18 +43,19 @@ func dialogMessage(dialog windows.HWND) string {
 	return strings.Join(labels, "\n")
 }
 
-func childWindows(parent windows.HWND, class string) iter.Seq[windows.HWND] {
+func childWindows(parent windows.HWND, class string) []windows.HWND {
+	const most = 256 // windows that change their order meanwhile could be listed for ever
 	className, _ := windows.UTF16PtrFromString(class)
-	return func(yield func(windows.HWND) bool) {
-		const most = 256 // windows that change their order meanwhile could be listed for ever
-		var window uintptr
-		for range most {
-			window, _, _ = findWindowEx.Call(uintptr(parent), window, uintptr(unsafe.Pointer(className)), 0)
-			if window == 0 || !yield(windows.HWND(window)) {
-				return
-			}
+	var found []windows.HWND
+	var window uintptr
+	for len(found) < most {
+		window, _, _ = findWindowEx.Call(uintptr(parent), window, uintptr(unsafe.Pointer(className)), 0)
+		if window == 0 {
+			break
 		}
+		found = append(found, windows.HWND(window))
 	}
+	return found
 }
 
 func windowText(window windows.HWND) string {

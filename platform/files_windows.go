@@ -98,3 +98,8 @@ func LinkCount(path string) int {
 func OwnedByUser(fs.FileInfo) bool {
 	return true
 }
+
+// LockedByAncestor is false: Windows gives a child no share in its parent's lock.
+func LockedByAncestor(string) bool {
+	return false
+}

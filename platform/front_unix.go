@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -30,8 +31,6 @@ func Front() (code int, isFront bool, err error) {
 }
 
 func standInForKeeper() (code int, err error) {
-	// To catch signals before the keeper is started would add a sixth to the start-up.
-	restoreHandlers := dieOfSignals(syscall.SIGQUIT, syscall.SIGALRM, syscall.SIGABRT)
 	if err := adoptOrphans(); err != nil {
 		return 0, err
 	}
@@ -39,8 +38,7 @@ func standInForKeeper() (code int, err error) {
 	if err != nil {
 		return 0, fmt.Errorf("cannot start the keeper process: %w", err)
 	}
-	firstSignal := forwardSignals(lifeline)
-	restoreHandlers()
+	firstSignal := forwardSignals(lifeline) // to do this before the keeper is started would add a sixth to the start-up
 	keeper, _ := readProcess(pid)
 	beforeProcessesRunOut(reserveFrontThreads)
 	status, err := awaitKeeper(pid)
@@ -74,10 +72,8 @@ func awaitKeeper(pid int) (syscall.WaitStatus, error) {
 
 // endingSignalOf gives the signal that a process died of, if that is one which asks boundrun to stop, or else 0.
 func endingSignalOf(status syscall.WaitStatus) syscall.Signal {
-	for _, ending := range endingSignals() {
-		if status.Signaled() && status.Signal() == ending {
-			return status.Signal()
-		}
+	if status.Signaled() && slices.Contains(endingSignals(), os.Signal(status.Signal())) {
+		return status.Signal()
 	}
 	return 0
 }

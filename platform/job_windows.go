@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
-	"sync/atomic"
+	"strings"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -17,8 +17,6 @@ const killedCode = 137
 type job struct {
 	handle     windows.Handle
 	commandPID int
-	// exitReported is set once the command's exit is known, which its delegate may settle while it still runs.
-	exitReported atomic.Bool
 }
 
 func newJob() (*job, error) {
@@ -26,27 +24,24 @@ func newJob() (*job, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot create a job object: %w", err)
 	}
-	j := &job{handle: handle}
 	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
 	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE |
 		windows.JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION
-	if err := setJobInformation(j, windows.JobObjectExtendedLimitInformation, &limits); err != nil {
-		j.close()
+	var pinner runtime.Pinner // the call takes a bare address, which must not move with the stack
+	pinner.Pin(&limits)
+	defer pinner.Unpin()
+	_, err = windows.SetInformationJobObject(handle, windows.JobObjectExtendedLimitInformation,
+		uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	if err != nil {
+		closeHandle(handle)
 		return nil, fmt.Errorf("cannot set up a job object: %w", err)
 	}
-	return j, nil
+	return &job{handle: handle}, nil
 }
 
-func setJobInformation[T any](j *job, class uint32, value *T) error {
-	var pinner runtime.Pinner // the call takes a bare address, which must not move with the stack
-	pinner.Pin(value)
-	defer pinner.Unpin()
-	_, err := windows.SetInformationJobObject(j.handle, class, uintptr(unsafe.Pointer(value)), uint32(unsafe.Sizeof(*value)))
-	return err
-}
-
-// pids lists the job's processes, up to a number that no run reaches before its memory cap.
-func (j *job) pids() ([]int, error) {
+// members lists the job's processes, up to a number that no run reaches before its memory cap. One that is ending is
+// Dead. It leaves out console hosts, which only serve other members and end with them.
+func (j *job) members() ([]Process, error) {
 	var list struct { // JOBOBJECT_BASIC_PROCESS_ID_LIST
 		assigned, listed uint32
 		pids             [8192]uintptr
@@ -59,17 +54,14 @@ func (j *job) pids() ([]int, error) {
 	if err != nil && !errors.Is(err, windows.ERROR_MORE_DATA) {
 		return nil, fmt.Errorf("cannot list the job's processes: %w", err)
 	}
-	pids := make([]int, list.listed)
-	for i := range pids {
-		pids[i] = int(list.pids[i])
+	var members []Process
+	for _, pid := range list.pids[:list.listed] {
+		p, err := readProcess(int(pid))
+		p.Dead = p.Dead || err != nil
+		p.Group = j.commandPID
+		if !strings.EqualFold(p.Name, "conhost.exe") {
+			members = append(members, p)
+		}
 	}
-	return pids, nil
-}
-
-func (j *job) kill() {
-	_ = windows.TerminateJobObject(j.handle, killedCode) // Tree.Empty has the last word
-}
-
-func (j *job) close() {
-	_ = windows.CloseHandle(j.handle)
+	return members, nil
 }

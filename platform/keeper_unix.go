@@ -41,7 +41,7 @@ func startKeeper() (pid, lifeline int, err error) {
 		Files: []uintptr{0, 1, 2},
 		Sys:   &syscall.SysProcAttr{Setsid: true},
 	}
-	withRelaxedTimers(func() { pid, err = syscall.ForkExec(self, os.Args, attributes) })
+	pid, err = syscall.ForkExec(self, os.Args, attributes)
 	return pid, lifeline, err
 }
 
@@ -58,7 +58,10 @@ func becomeKeeper() error {
 	front.pid = os.Getppid()
 	front.lifeline = os.NewFile(uintptr(fd), "lifeline")
 	nameKeeper()
-	restoreCoresVariable()
+	knownProcessLimit() // read now, and not under the lock
+	if os.Getenv(coresVariable) == oneCore {
+		_ = os.Unsetenv(coresVariable)
+	}
 	return os.Unsetenv(KeeperVariable)
 }
 

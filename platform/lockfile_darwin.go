@@ -1,42 +1,23 @@
 package platform
 
 import (
-	"os"
-	"strconv"
-	"syscall"
-
 	"golang.org/x/sys/unix"
 )
 
 // LockedByAncestor reports whether this process inherited a descriptor that holds a lock on the file.
 func LockedByAncestor(path string) bool {
-	var file syscall.Stat_t
-	if syscall.Stat(path, &file) != nil {
+	var file, opened unix.Stat_t
+	if unix.Stat(path, &file) != nil {
 		return false
 	}
-	for _, fd := range inheritedDescriptors() {
-		var opened syscall.Stat_t
-		isTheFile := syscall.Fstat(fd, &opened) == nil && opened.Dev == file.Dev && opened.Ino == file.Ino
-		if isTheFile && syscall.Flock(fd, syscall.LOCK_EX|syscall.LOCK_NB) == nil {
+	const descriptors = 256 // the usual limit, and more than a shell can name
+	for fd := range descriptors {
+		flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
+		inherited := err == nil && flags&unix.FD_CLOEXEC == 0
+		isTheFile := inherited && unix.Fstat(fd, &opened) == nil && opened.Dev == file.Dev && opened.Ino == file.Ino
+		if isTheFile && unix.Flock(fd, unix.LOCK_EX|unix.LOCK_NB) == nil {
 			return true
 		}
 	}
 	return false
-}
-
-func inheritedDescriptors() []int {
-	dir, err := os.Open("/dev/fd")
-	if err != nil {
-		return nil
-	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(0) // os.ReadDir would stop at the runtime's kqueue, which it cannot stat
-	var inherited []int
-	for _, name := range names {
-		fd, _ := strconv.Atoi(name)
-		if flags, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0); err == nil && flags&unix.FD_CLOEXEC == 0 {
-			inherited = append(inherited, fd)
-		}
-	}
-	return inherited
 }

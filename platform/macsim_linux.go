@@ -46,5 +46,5 @@ var sandboxStart = sync.OnceValue(func() uint64 {
 // isOrphan takes any ancestor for launchd, since on Linux a session manager may adopt orphans in place of init.
 func isOrphan(p Process) bool {
 	self, _ := readProcess(os.Getpid())
-	return slices.Contains(pidsOf(slices.Collect(ancestors(self))), p.Parent)
+	return slices.Contains(pidsOf(ancestors(self)), p.Parent)
 }

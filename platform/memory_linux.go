@@ -8,79 +8,58 @@ import (
 
 const kilobyte = 1024
 
-var systemMeter = sync.OnceValue(func() memoryMeter { return newMemoryMeter("") })
+var ownMemoryCgroups = sync.OnceValue(func() []memoryCgroup { return memoryCgroups("") })
 
 // SystemMemory measures the machine, or the container where that is tighter.
 func SystemMemory() (Memory, error) {
-	return systemMeter().read()
-}
-
-type memoryMeter struct {
-	root    string // empty except in tests
-	cgroups []memoryCgroup
+	return measureMemory(readKernelFile("/proc/meminfo"), ownMemoryCgroups())
 }
 
 // memoryCgroup is a control group with a memory limit that holds this process.
 type memoryCgroup struct {
-	dir        string
-	names      cgroupNames
-	limitBytes uint64
+	limitBytes          uint64
+	usageFile, statFile string
+	statPrefix          string // before the labels in statFile
 }
 
-// cgroupNames is what a version of cgroups calls its files, and what it puts before the labels in memory.stat.
-type cgroupNames struct {
-	limit, usage, statPrefix string
-}
-
-func newMemoryMeter(root string) memoryMeter {
+// memoryCgroups takes a root that is empty except in tests.
+func memoryCgroups(root string) []memoryCgroup {
 	dirs, version := cgroupDirs(root, "memory")
-	names := cgroupNames{limit: "memory.max", usage: "memory.current"}
+	limitName, usageName, statPrefix := "/memory.max", "/memory.current", ""
 	if version == 1 {
-		names = cgroupNames{limit: "memory.limit_in_bytes", usage: "memory.usage_in_bytes", statPrefix: "total_"}
+		limitName, usageName, statPrefix = "/memory.limit_in_bytes", "/memory.usage_in_bytes", "total_"
 	}
-	meter := memoryMeter{root: root}
+	var groups []memoryCgroup
 	for _, dir := range dirs {
 		const unlimited = 1 << 62
-		if limit, err := readNumber(dir + "/" + names.limit); err == nil && limit < unlimited {
-			meter.cgroups = append(meter.cgroups, memoryCgroup{dir, names, limit})
+		if limit, found := readNumber(dir+limitName, ""); found && limit < unlimited {
+			groups = append(groups, memoryCgroup{limit, dir + usageName, dir + "/memory.stat", statPrefix})
 		}
 	}
-	return meter
+	return groups
 }
 
-func (m memoryMeter) read() (Memory, error) {
-	var buffer [512]byte
-	info, err := readSmall(m.root+"/proc/meminfo", buffer[:])
-	total, hasTotal := numberAfter(info, "MemTotal:")
-	free, hasFree := numberAfter(info, "MemAvailable:")
+func measureMemory(meminfo string, groups []memoryCgroup) (Memory, error) {
+	total, hasTotal := numberAfter(meminfo, "MemTotal:")
+	free, hasFree := numberAfter(meminfo, "MemAvailable:")
 	if !hasTotal || !hasFree {
-		return Memory{}, errors.Join(errors.New("/proc/meminfo does not tell the available memory"), err)
+		return Memory{}, errors.New("/proc/meminfo does not tell the available memory")
 	}
 	memory := Memory{TotalBytes: total * kilobyte, FreeBytes: free * kilobyte}
-	for _, group := range m.cgroups {
-		used, err := group.usedBytes()
-		if err != nil {
-			return Memory{}, fmt.Errorf("%s: %w", group.dir, err)
+	for _, group := range groups {
+		used, found := readNumber(group.usageFile, "")
+		if !found {
+			return Memory{}, fmt.Errorf("%s does not tell the memory in use", group.usageFile)
+		}
+		stat := readKernelFile(group.statFile)
+		for _, label := range []string{"inactive_file ", "active_file "} { // page cache, which the kernel gives back on demand
+			cache, _ := numberAfter(stat, group.statPrefix+label)
+			used -= min(cache, used)
 		}
 		memory.TotalBytes = min(memory.TotalBytes, group.limitBytes)
 		memory.FreeBytes = min(memory.FreeBytes, group.limitBytes-min(used, group.limitBytes))
 	}
 	return memory, nil
-}
-
-// usedBytes leaves out the page cache, which the kernel gives back on demand.
-func (c memoryCgroup) usedBytes() (uint64, error) {
-	used, err := readNumber(c.dir + "/" + c.names.usage)
-	if err != nil {
-		return 0, err
-	}
-	var buffer [8192]byte
-	stat, _ := readSmall(c.dir+"/memory.stat", buffer[:])
-	for _, label := range []string{"inactive_file ", "active_file "} {
-		cache, _ := numberAfter(stat, c.names.statPrefix+label)
-		used -= min(cache, used)
-	}
-	return used, nil
 }
 
 // measure has nothing to add: readProcess takes the measurements.
@@ -91,10 +70,8 @@ func measure(processes []Process) []Process {
 // ExactBytes gives the members' memory with shared pages counted once. It costs about 9 ms per GB.
 func ExactBytes(members []Process) uint64 {
 	var total uint64
-	var buffer [4096]byte
 	for _, p := range members {
-		rollup, _ := readSmall(procDir(p.PID)+"/smaps_rollup", buffer[:])
-		if share, found := numberAfter(rollup, "Pss:"); found {
+		if share, found := readNumber(procDir(p.PID)+"/smaps_rollup", "Pss:"); found {
 			total += share * kilobyte
 		} else if now, err := readProcess(p.PID); err == nil {
 			total += now.Bytes // a process that hides its pages is taken at its resident size

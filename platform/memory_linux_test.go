@@ -21,7 +21,7 @@ func TestContainerLimits(t *testing.T) {
 			"sys/fs/cgroup/memory/memory.usage_in_bytes": "1500\n", "sys/fs/cgroup/memory/memory.stat": "inactive_file 1\ntotal_inactive_file 200\n",
 		}, Memory{2000, 700}},
 	} {
-		files := fstest.MapFS{"proc/meminfo": {Data: []byte("MemTotal: 8000 kB\nMemFree: 1 kB\nMemAvailable: 4000 kB\n")}}
+		files := fstest.MapFS{}
 		for path, text := range c.files {
 			files[path] = &fstest.MapFile{Data: []byte(text)}
 		}
@@ -29,11 +29,11 @@ func TestContainerLimits(t *testing.T) {
 		if err := os.CopyFS(root, files); err != nil {
 			t.Fatal(err)
 		}
-		if have, err := newMemoryMeter(root).read(); have != c.want || err != nil {
+		if have, err := measureMemory("MemTotal: 8000 kB\nMemFree: 1 kB\nMemAvailable: 4000 kB\n", memoryCgroups(root)); have != c.want || err != nil {
 			t.Errorf("%s: have %v, %v; want %v", name, have, err, c.want)
 		}
 	}
-	if _, err := newMemoryMeter(t.TempDir()).read(); err == nil {
+	if _, err := measureMemory("", nil); err == nil {
 		t.Error("a missing /proc/meminfo was measured")
 	}
 }

@@ -19,15 +19,13 @@ func PIDSpace() string {
 }
 
 var pidSpace = sync.OnceValue(func() string {
-	var buffer [64]byte
-	boot, _ := readSmall("/proc/sys/kernel/random/boot_id", buffer[:])
 	namespace, _ := os.Readlink("/proc/self/ns/pid")
-	return strings.TrimSpace(string(boot)) + "/" + namespace
+	return strings.TrimSpace(readKernelFile("/proc/sys/kernel/random/boot_id")) + "/" + namespace
 })
 
 // namespaceDepth counts the PID namespaces from that of /proc down to this process's own. It is 0 nearly everywhere.
 var namespaceDepth = sync.OnceValue(func() int {
-	status := readStatus("/proc/self")
+	status := readKernelFile("/proc/self/status")
 	if pids := wordsAfter(status, "NSpid:"); len(pids) > 0 {
 		return len(pids) - 1
 	}
@@ -52,10 +50,8 @@ func procPID(pid int) int {
 	if err != nil {
 		return 0
 	}
-	var buffer [512]byte
-	info, _ := readSmall("/proc/self/fdinfo/"+strconv.Itoa(fd), buffer[:])
+	listedAs, _ := readNumber("/proc/self/fdinfo/"+strconv.Itoa(fd), "Pid:")
 	_ = unix.Close(fd)
-	listedAs, _ := numberAfter(info, "Pid:")
 	return int(listedAs)
 }
 
@@ -64,7 +60,7 @@ func localPID(listedAs int) int {
 	if namespaceDepth() == 0 {
 		return listedAs
 	}
-	pid := localID(readStatus("/proc/"+strconv.Itoa(listedAs)), "NSpid:")
+	pid := localID(readKernelFile("/proc/"+strconv.Itoa(listedAs)+"/status"), "NSpid:")
 	if pid == 0 || procPID(pid) != listedAs { // it may be of another namespace that is as deep
 		return 0
 	}
@@ -72,7 +68,7 @@ func localPID(listedAs int) int {
 }
 
 // localID picks this namespace's number from a line of a status file that has one for each depth.
-func localID(status []byte, label string) int {
+func localID(status, label string) int {
 	ids := wordsAfter(status, label)
 	if len(ids) <= namespaceDepth() {
 		return 0
@@ -86,7 +82,7 @@ func withLocalIDs(p Process, dir string) Process {
 	if namespaceDepth() == 0 {
 		return p
 	}
-	status := readStatus(dir)
+	status := readKernelFile(dir + "/status")
 	p.Parent = localPID(p.Parent)
 	p.Group = localID(status, "NSpgid:")
 	p.Session = localID(status, "NSsid:")

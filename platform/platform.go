@@ -21,22 +21,17 @@ type Command struct {
 	Dir                   string
 	Env                   []string
 	Stdin, Stdout, Stderr *os.File
-
-	// Delegate is the path of the real program, where Path is a Windows console wrapper that starts it and then
-	// waits for all its descendants. The delegate's end is delivered as the command's. Other systems ignore it.
-	Delegate string
 }
 
 // Exit is how a process ended.
 type Exit struct {
 	PID       int
-	Name      string // only in Tree.OrphanExits
 	Code      int    // 128+n after signal n
 	Crash     string // names the signal or Windows status, if it did not exit by itself
 	PeakBytes uint64
 }
 
-// rememberedExits bounds the list of Tree.OrphanExits.
+// rememberedExits bounds Tree.ExitCodes.
 const rememberedExits = 1024
 
 // Memory is the size of the machine, or of the container where that is tighter, and what is left of it.

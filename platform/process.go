@@ -2,7 +2,7 @@ package platform
 
 import (
 	"fmt"
-	"iter"
+	"slices"
 	"time"
 )
 
@@ -13,8 +13,7 @@ type Process struct {
 	Start    uint64 // in the system's own unit; with PID, it identifies the process
 	Name     string
 	Dead     bool // a zombie
-	Runnable bool // it has work to do now; only Linux tells
-	Threads  int  // likewise
+	Runnable bool // its first thread has work to do now; only Linux tells
 	Bytes    uint64
 	CPU      time.Duration
 
@@ -46,25 +45,18 @@ type Program struct {
 // Programs lists the live processes of this machine, as far as a sandbox shows them.
 func Programs() ([]Program, error) {
 	processes, err := listProcesses()
-	if err != nil {
-		return nil, err
-	}
 	var programs []Program
 	for _, p := range measure(processes) {
-		program := Describe(p)
-		if p.Dead || len(program.Args) == 0 {
-			continue
+		if program := Describe(p); !p.Dead && len(program.Args) > 0 {
+			programs = append(programs, program)
 		}
-		program.Env = environment(p.PID)
-		program.Mine = runsAsUser(p.PID)
-		programs = append(programs, program)
 	}
-	return programs, nil
+	return programs, err
 }
 
-// Describe adds the arguments and the working directory to a process. They are empty if it has ended or hides them.
+// Describe adds what a process was asked to do. That is empty if it has ended or hides it.
 func Describe(p Process) Program {
-	program := Program{Process: p, Args: arguments(p.PID), Dir: workingDirectory(p.PID)}
+	program := Program{Process: p, Args: arguments(p.PID), Dir: workingDirectory(p.PID), Env: environment(p.PID), Mine: runsAsUser(p.PID)}
 	if !stillExists(p) {
 		return Program{Process: p}
 	}
@@ -100,31 +92,23 @@ func stillExists(p Process) bool {
 // IsAncestor reports whether the process with that pid and start time is above this boundrun.
 // The two must be of this PIDSpace.
 func IsAncestor(pid int, start uint64) bool {
-	for ancestor := range ancestors(Self()) {
-		if ancestor.PID == pid {
-			return ancestor.Start == start
-		}
-	}
-	return false
+	return slices.ContainsFunc(ancestors(Self()), func(p Process) bool { return p.PID == pid && p.Start == start })
 }
 
-// ancestors yields the live processes above p, the nearest first.
-func ancestors(p Process) iter.Seq[Process] {
-	return func(yield func(Process) bool) {
-		const deepest = 200
-		child := p
-		for range deepest {
-			parent, err := readProcess(child.Parent)
-			if err != nil || parent.PID == child.PID {
-				return
-			}
-			tookADeadParentsPID := parent.Start > child.Start
-			if tookADeadParentsPID || !yield(parent) {
-				return
-			}
-			child = parent
+// ancestors lists the live processes above p, the nearest first.
+func ancestors(p Process) []Process {
+	const deepest = 200
+	var line []Process
+	for len(line) < deepest {
+		parent, err := readProcess(p.Parent)
+		tookADeadParentsPID := parent.Start > p.Start
+		if err != nil || parent.PID == p.PID || tookADeadParentsPID {
+			break
 		}
+		line = append(line, parent)
+		p = parent
 	}
+	return line
 }
 
 // readProcesses leaves out those that have ended or cannot be read.
@@ -136,4 +120,12 @@ func readProcesses[PID int | int32](pids []PID) []Process {
 		}
 	}
 	return processes
+}
+
+func pidsOf(processes []Process) []int {
+	pids := make([]int, len(processes))
+	for i, p := range processes {
+		pids[i] = p.PID
+	}
+	return pids
 }

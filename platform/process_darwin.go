@@ -80,11 +80,6 @@ func processOf(entry *unix.KinfoProc) Process {
 	}
 }
 
-// withThreadStates adds nothing: the process table has no threads here.
-func withThreadStates(processes []Process) []Process {
-	return processes
-}
-
 func arguments(pid int) []string {
 	args, _ := details(pid).CmdlineSlice() // another user's are hidden
 	return args

@@ -1,7 +1,6 @@
 package platform
 
 import (
-	"bytes"
 	"errors"
 	"os"
 	"slices"
@@ -18,15 +17,9 @@ func listPIDs() ([]int, error) {
 	}
 	defer proc.Close()
 	names, err := proc.Readdirnames(0)
-	if err != nil {
-		return nil, err
-	}
 	pids := make([]int, 0, len(names))
 	for _, name := range names {
-		listedAs, err := strconv.Atoi(name)
-		if err != nil {
-			continue
-		}
+		listedAs, _ := strconv.Atoi(name)
 		if pid := localPID(listedAs); pid != 0 {
 			pids = append(pids, pid)
 		}
@@ -34,7 +27,7 @@ func listPIDs() ([]int, error) {
 	if !slices.Contains(pids, os.Getpid()) {
 		return nil, errors.New("/proc does not list this process")
 	}
-	return pids, nil
+	return pids, err
 }
 
 func readProcess(pid int) (Process, error) {
@@ -62,24 +55,6 @@ func bytesOfOtherThreads(dir string) uint64 {
 	return size
 }
 
-// withThreadStates finds the work that processes do on other threads than their first, of which alone a stat file tells.
-func withThreadStates(processes []Process) []Process {
-	budget := 256 // threads to read, which bounds the cost for a browser
-	for i, p := range processes {
-		if p.Runnable || p.Threads <= 1 || p.Threads > budget {
-			continue
-		}
-		budget -= p.Threads
-		dir := procDir(p.PID) + "/task/"
-		threads, _ := os.ReadDir(dir)
-		processes[i].Runnable = slices.ContainsFunc(threads, func(entry os.DirEntry) bool {
-			thread, _ := readStat(dir + entry.Name())
-			return thread.Runnable
-		})
-	}
-	return processes
-}
-
 // Positions in a stat file after the name; see proc_pid_stat(5).
 const (
 	statState              = 0
@@ -97,15 +72,11 @@ const (
 )
 
 func readStat(dir string) (Process, error) {
-	var buffer [1024]byte
-	stat, err := readSmall(dir+"/stat", buffer[:])
-	if err != nil {
-		return Process{}, err
-	}
+	stat := readKernelFile(dir + "/stat")
 	// The name may hold spaces and brackets of its own.
-	nameStart := bytes.IndexByte(stat, '(') + 1
-	nameEnd := bytes.LastIndexByte(stat, ')')
-	fields := strings.Fields(string(stat[nameEnd+1:]))
+	nameStart := strings.IndexByte(stat, '(') + 1
+	nameEnd := strings.LastIndexByte(stat, ')')
+	fields := strings.Fields(stat[nameEnd+1:])
 	if nameEnd < nameStart || len(fields) <= statResidentPages {
 		return Process{}, os.ErrProcessDone
 	}
@@ -122,10 +93,9 @@ func readStat(dir string) (Process, error) {
 		Group:    number(statGroup),
 		Session:  number(statSession),
 		Start:    uint64(number(statStart)),
-		Name:     string(stat[nameStart:nameEnd]),
+		Name:     stat[nameStart:nameEnd],
 		Dead:     firstThreadEnded && number(statThreads) <= 1,
 		Runnable: state == "R" || state == "D",
-		Threads:  number(statThreads),
 		Bytes:    uint64(number(statResidentPages) * os.Getpagesize()),
 		CPU:      time.Duration(ticks) * tick,
 		terminal: roleInTerminal(number(statGroup), number(statForegroundGroup)),
@@ -159,7 +129,7 @@ func catchesSignal(pid int, signal syscall.Signal) bool {
 }
 
 func inSignalSet(pid int, label string, signal syscall.Signal) bool {
-	digits := strings.Join(wordsAfter(readStatus(procDir(pid)), label), "")
+	digits := strings.Join(wordsAfter(readKernelFile(procDir(pid)+"/status"), label), "")
 	set, _ := strconv.ParseUint(digits, 16, 64)
 	return set&(1<<(signal-1)) != 0
 }

@@ -31,12 +31,16 @@ func openExactly(p Process, extraAccess uint32) (windows.Handle, error) {
 
 // KillProgram ends one process that Programs listed, unless its pid has been reused since.
 func KillProgram(p Program) error {
-	handle, err := openExactly(p.Process, windows.PROCESS_TERMINATE)
+	return terminate(p.Process, killedCode)
+}
+
+func terminate(p Process, code int) error {
+	handle, err := openExactly(p, windows.PROCESS_TERMINATE)
 	if err != nil {
 		return err
 	}
 	defer closeHandle(handle)
-	return windows.TerminateProcess(handle, killedCode)
+	return windows.TerminateProcess(handle, uint32(code))
 }
 
 func closeHandle(handle windows.Handle) {

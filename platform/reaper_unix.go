@@ -17,20 +17,21 @@ var reaper struct {
 	sync.Mutex
 	running     bool
 	commands    map[int]chan<- Exit // where the exit of each running command goes, by pid
-	orphanExits []Exit              // since the latest exit of a command
+	orphanCodes map[int]int         // by pid, since the latest exit of a command
 }
 
 // startCommand starts a child whose end will be sent to exits.
 func startCommand(path string, args []string, attributes *syscall.ProcAttr, exits chan<- Exit) (pid int, err error) {
 	reaper.Lock()
 	defer reaper.Unlock()
-	withUsualTimers(func() { pid, err = syscall.ForkExec(path, args, attributes) })
+	pid, err = syscall.ForkExec(path, args, attributes)
 	if err != nil {
 		return 0, err
 	}
 	if !reaper.running {
 		reaper.running = true
 		reaper.commands = make(map[int]chan<- Exit)
+		reaper.orphanCodes = make(map[int]int)
 		go reapWhileThereAreChildren()
 	}
 	reaper.commands[pid] = exits
@@ -48,40 +49,32 @@ func killCommandGroups() {
 
 func reapWhileThereAreChildren() {
 	for running := true; running; {
-		noChildren := errors.Is(reapNextChild(), syscall.ECHILD)
+		const anyChild = -1
+		var status syscall.WaitStatus
+		var usage syscall.Rusage
+		pid, err := syscall.Wait4(anyChild, &status, 0, &usage)
 		reaper.Lock()
-		running = !noChildren || len(reaper.commands) > 0 // one may have started since
+		if err == nil {
+			exit := exitOf(status)
+			exit.PID = pid
+			exit.PeakBytes = uint64(usage.Maxrss) * maxrssUnit
+			deliver(exit)
+		}
+		running = !errors.Is(err, syscall.ECHILD) || len(reaper.commands) > 0 // one may have started since
 		reaper.running = running
 		reaper.Unlock()
 	}
-}
-
-// waitFor is wait4. The exit has no PID if no child has ended.
-func waitFor(pid, options int) (Exit, error) {
-	var status syscall.WaitStatus
-	var usage syscall.Rusage
-	ended, err := syscall.Wait4(pid, &status, options, &usage)
-	if err != nil {
-		return Exit{}, err
-	}
-	exit := exitOf(status)
-	exit.PID = ended
-	exit.PeakBytes = uint64(usage.Maxrss) * maxrssUnit
-	return exit, nil
 }
 
 // deliver passes on a command's exit, and notes an orphan's. The reaper is locked.
 func deliver(exit Exit) {
 	if exits, isCommand := reaper.commands[exit.PID]; isCommand {
 		delete(reaper.commands, exit.PID)
-		reaper.orphanExits = nil
+		clear(reaper.orphanCodes)
 		exits <- exit
-		return
+	} else if len(reaper.orphanCodes) < rememberedExits {
+		reaper.orphanCodes[exit.PID] = exit.Code
 	}
-	if len(reaper.orphanExits) == rememberedExits {
-		reaper.orphanExits = reaper.orphanExits[1:]
-	}
-	reaper.orphanExits = append(reaper.orphanExits, exit)
 }
 
 func exitOf(status syscall.WaitStatus) Exit {

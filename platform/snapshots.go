@@ -103,7 +103,7 @@ func listProcesses() ([]Process, error) {
 		return all, nil
 	}
 	self := Self()
-	return listRelatives(append(pidsOf(slices.Collect(ancestors(self))), self.PID), nil)
+	return listRelatives(append(pidsOf(ancestors(self)), self.PID), nil)
 }
 
 // processTable remembers no process here: one call lists them all.

@@ -1,17 +1,14 @@
 package platform
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
-
-// DumpsStacks says whether RequestStackDump works on this system.
-const DumpsStacks = true
 
 var errReporterInTheWay = errors.New("the system's crash reporter cannot be kept away")
 
@@ -34,12 +31,12 @@ func RequestStackDump(p Process) error {
 // forbidCoreDump sets a core limit of one byte. That is too small for a core file, and it is the only value at
 // which the kernel does not start a reporter such as apport; see fs/coredump.c.
 func forbidCoreDump(pid int) error {
-	pattern, _ := os.ReadFile("/proc/sys/kernel/core_pattern") // sandboxes may hide it
-	if bytes.HasPrefix(pattern, []byte("@")) {
+	pattern := readKernelFile("/proc/sys/kernel/core_pattern") // sandboxes may hide it
+	if strings.HasPrefix(pattern, "@") {
 		return errReporterInTheWay // one behind a socket is called at any limit
 	}
 	err := unix.Prlimit(pid, unix.RLIMIT_CORE, &unix.Rlimit{Cur: 1, Max: 1}, nil)
-	hasReporter := len(pattern) == 0 || bytes.HasPrefix(pattern, []byte("|"))
+	hasReporter := pattern == "" || strings.HasPrefix(pattern, "|")
 	if err != nil && !hasReporter {
 		err = unix.Prlimit(pid, unix.RLIMIT_CORE, &unix.Rlimit{}, nil) // a hard limit of 0 cannot be raised to 1
 	}

@@ -10,15 +10,30 @@ import (
 
 // StateDirs lists where boundrun keeps its logs and turns: the user's cache, then, for sandboxes, the temp folder.
 func StateDirs() []string {
+	if cache, err := os.UserCacheDir(); err == nil && filepath.IsAbs(cache) {
+		return []string{filepath.Join(cache, "boundrun"), tempStateDir()}
+	}
+	return []string{tempStateDir()}
+}
+
+func tempStateDir() string {
 	name := "boundrun"
 	if uid := os.Getuid(); uid >= 0 {
 		name = fmt.Sprintf("boundrun-%d", uid)
 	}
-	temp, _ := filepath.Abs(filepath.Join(os.TempDir(), name))
-	if cache, err := os.UserCacheDir(); err == nil && filepath.IsAbs(cache) {
-		return []string{filepath.Join(cache, "boundrun"), temp}
+	dir, _ := filepath.Abs(filepath.Join(os.TempDir(), name))
+	return dir
+}
+
+// LastingDir gives the folder for files that the user's next command must find. Some sandboxes have a new temp folder
+// for each command, so in place of that one it makes a hidden folder in workDir, which may be empty.
+func LastingDir(stateDir, workDir string) string {
+	dir := filepath.Join(workDir, "."+filepath.Base(stateDir))
+	if stateDir != tempStateDir() || workDir == "" || claimDir(dir) != nil {
+		return stateDir
 	}
-	return []string{temp}
+	_ = os.WriteFile(filepath.Join(dir, ".gitignore"), []byte("*\n"), 0o600)
+	return dir
 }
 
 // StateDir returns the first of StateDirs that is this user's own and can be written, creating it if need be.

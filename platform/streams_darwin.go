@@ -17,3 +17,9 @@ func Discard(file *os.File, size int64) error {
 func Pipe(int) (r, w *os.File, err error) {
 	return os.Pipe()
 }
+
+// LineBuffered has a command, and what it starts, write each line of C's stdout at once, as to a terminal; see setbuf(3).
+func LineBuffered(c Command) Command {
+	c.Env = append(c.Env, "STDBUF1=L")
+	return c
+}

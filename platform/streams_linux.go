@@ -2,6 +2,8 @@ package platform
 
 import (
 	"os"
+	"os/exec"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,4 +21,13 @@ func Pipe(size int) (r, w *os.File, err error) {
 	}
 	_, _ = unix.FcntlInt(w.Fd(), unix.F_SETPIPE_SZ, size) // only speed depends on it
 	return r, w, nil
+}
+
+// LineBuffered has a command, and what it starts, write each line of C's stdout at once, as to a terminal.
+// Without the program stdbuf, of GNU's coreutils, nothing can be done.
+func LineBuffered(c Command) Command {
+	if stdbuf, err := exec.LookPath("stdbuf"); err == nil {
+		c.Path, c.Args = stdbuf, slices.Concat([]string{stdbuf, "-oL", c.Path}, c.Args[1:])
+	}
+	return c
 }

@@ -48,3 +48,8 @@ func ShowsColor(terminal *os.File) bool {
 	return windows.GetConsoleMode(handle, &mode) == nil &&
 		windows.SetConsoleMode(handle, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
 }
+
+// LineBuffered changes nothing: here only a program itself decides how it buffers.
+func LineBuffered(c Command) Command {
+	return c
+}

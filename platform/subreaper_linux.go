@@ -21,16 +21,11 @@ func Guarantees() []Guarantee {
 
 // prepareToFollowTree fails where a tree could not be followed.
 func prepareToFollowTree() error {
-	return errors.Join(checkProc(), adoptOrphans())
-}
-
-// checkProc fails where /proc cannot be matched with this process's pids.
-func checkProc() error {
-	if namespaceDepth() > 0 && localPID(procPID(os.Getpid())) != os.Getpid() {
+	if localPID(procPID(os.Getpid())) != os.Getpid() {
 		return errors.New("/proc does not show the processes of this PID namespace, so a run could not be measured or ended; " +
 			"mount a /proc for it, as `unshare --mount-proc` does")
 	}
-	return nil
+	return adoptOrphans()
 }
 
 // adoptOrphans makes this process the parent of every descendant that loses its own.
@@ -62,7 +57,7 @@ func rootsInFront(keeper Process) func(Process) bool {
 
 // Empty reports whether no process of the tree is left. A subreaper without children has no descendants.
 func (t *Tree) Empty() bool {
-	var info unix.Siginfo
-	err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT|unix.WALL, nil)
-	return errors.Is(err, unix.ECHILD)
+	reaper.Lock()
+	defer reaper.Unlock()
+	return !reaper.running
 }

@@ -4,12 +4,12 @@ package platform
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
+	"slices"
 	"syscall"
 	"testing"
-	"time"
 )
 
 func shell(t *testing.T, script string) Command {
@@ -23,30 +23,9 @@ func TestOrphanThatNoScanSawTellsItsExit(t *testing.T) {
 	nextExit(t, tree)
 	must(t, os.WriteFile(filepath.Join(command.Dir, "go"), nil, 0o600))
 	eventually(t, "the orphan to end", tree.Empty)
-	if exits := tree.OrphanExits(); len(exits) != 1 || exits[0].Code != 9 || exits[0].Name != "sh" {
-		t.Errorf("have %+v", exits)
+	if codes := slices.Collect(maps.Values(tree.ExitCodes())); !slices.Equal(codes, []int{9}) {
+		t.Errorf("have %v", codes)
 	}
-}
-
-func init() {
-	runtime.LockOSThread() // keeps main on the first thread
-	roles["work-on-another-thread"] = func([]string) {
-		go func() {
-			for deadline := time.Now().Add(patience); time.Now().Before(deadline); {
-				continue
-			}
-		}()
-		time.Sleep(patience)
-	}
-}
-
-func TestWorkOnAnotherThreadCountsAsRunnable(t *testing.T) {
-	tree, _ := startTree(t, inRole(t, "work-on-another-thread"))
-	eventually(t, "a runnable process whose first thread sleeps", func() bool {
-		member := awaitMembers(t, tree, 1)[0]
-		firstThread, _ := readProcess(member.PID)
-		return member.CPU > 50*time.Millisecond && member.Runnable && !firstThread.Runnable
-	})
 }
 
 func TestStackDumpLeavesNoCore(t *testing.T) {

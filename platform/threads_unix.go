@@ -5,50 +5,27 @@ package platform
 import (
 	"os"
 	"runtime"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 )
 
-const (
-	coresVariable = "GOMAXPROCS"
-	// callersCoresVariable holds the caller's value of coresVariable while the keeper starts.
-	callersCoresVariable = "BOUNDRUN_CALLERS_GOMAXPROCS"
-)
-
-// onOneCore gives the environment in which a keeper starts. In a short run, waking a second thread costs more than it saves.
-func onOneCore(env []string) []string {
-	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, coresVariable+"=") })
-	if callers, set := os.LookupEnv(coresVariable); set {
-		env = append(env, callersCoresVariable+"="+callers)
-	}
-	return append(env, coresVariable+"=1")
-}
-
-// restoreCoresVariable undoes onOneCore for the commands that the keeper will start.
-func restoreCoresVariable() {
-	if callers, set := os.LookupEnv(callersCoresVariable); set {
-		_ = os.Setenv(coresVariable, callers)
-		_ = os.Unsetenv(callersCoresVariable)
-	} else {
-		_ = os.Unsetenv(coresVariable)
-	}
-}
+// A keeper starts on one core, since in a short run a second thread costs more to wake than it saves.
+// The leading zero tells that setting from the caller's own, which the commands must inherit.
+const coresVariable, oneCore = "GOMAXPROCS", "01"
 
 // RestoreThreads lets the keeper use several cores now, for parallel work before any command has started.
 // Otherwise it stays on one core until a command has run for 100 ms.
 func RestoreThreads() {
-	if isKeeper() {
-		useMoreCores()
-	}
+	const most = 4
+	runtime.GOMAXPROCS(max(min(runtime.NumCPU(), most, affordableThreads()-blockingCalls), 1))
 }
 
-var useMoreCores = sync.OnceFunc(func() {
-	const most = 4
-	cores := min(runtime.NumCPU(), most, affordableThreads()-blockingCalls)
-	runtime.GOMAXPROCS(max(cores, 1))
-})
+func onOneCore(env []string) []string {
+	if _, set := os.LookupEnv(coresVariable); set {
+		return env
+	}
+	return append(env, coresVariable+"="+oneCore)
+}
 
 // The Go runtime dies when it cannot start a thread, and a run may use up the limit on processes, which threads
 // count against. But the runtime reuses the threads that it has. So both processes start theirs ahead of need.
@@ -77,7 +54,7 @@ func beforeProcessesRunOut(reserve func()) {
 
 var reserveKeeperThreads = sync.OnceFunc(func() {
 	catchOwnSignals()
-	useMoreCores()
+	RestoreThreads()
 	startIdleThreads(runtime.GOMAXPROCS(0) + blockingCalls)
 })
 

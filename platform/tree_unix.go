@@ -3,6 +3,7 @@
 package platform
 
 import (
+	"maps"
 	"os"
 	"slices"
 	"syscall"
@@ -16,7 +17,6 @@ type Tree struct {
 	members     []Process // at the latest scan, zombies included
 	commandPIDs []int
 	exits       chan Exit
-	recorder    exitRecorder
 }
 
 // NewTree returns an empty tree with room for the given number of commands.
@@ -51,17 +51,14 @@ func (t *Tree) Exits() <-chan Exit {
 	return t.exits
 }
 
-// RecordExit asks that the end of a member be listed by OrphanExits. Linux needs no asking.
-func (t *Tree) RecordExit(p Process) {
-	t.recorder.record(p)
-}
-
-// OrphanExits lists how members other than the commands have ended. On Linux these are the ones that had lost their
-// parent and ended after the latest command did, and elsewhere those given to RecordExit. It is complete once the tree is Empty.
-func (t *Tree) OrphanExits() []Exit {
+// ExitCodes gives, by pid, how members other than the commands have ended. On Linux these are the ones that had lost their
+// parent and ended after the latest command did, and elsewhere those given to RecordExit. Ask once, at the end.
+func (t *Tree) ExitCodes() map[int]int {
 	reaper.Lock()
 	defer reaper.Unlock()
-	return slices.Concat(reaper.orphanExits, t.recorder.exits())
+	codes := maps.Clone(reaper.orphanCodes)
+	addRecordedExits(codes)
+	return codes
 }
 
 // Members measures the live processes of the tree.
@@ -69,7 +66,7 @@ func (t *Tree) Members() ([]Process, error) {
 	if err := t.scan(); err != nil {
 		return nil, err
 	}
-	return withThreadStates(measure(t.liveMembers())), nil
+	return measure(t.liveMembers()), nil
 }
 
 func (t *Tree) scan() error {
@@ -90,19 +87,6 @@ func (t *Tree) scanAfresh() {
 
 func (t *Tree) liveMembers() []Process {
 	return slices.DeleteFunc(slices.Clone(t.members), func(p Process) bool { return p.Dead })
-}
-
-func pidsOf(processes []Process) []int {
-	pids := make([]int, len(processes))
-	for i, p := range processes {
-		pids[i] = p.PID
-	}
-	return pids
-}
-
-// Dialog reports no dialog: only on Windows can a process see another's.
-func (t *Tree) Dialog() (text string, open bool) {
-	return "", false
 }
 
 // Terminate tells every member to end. It sends TERM, since INT opens the debugger of some programs.
@@ -141,7 +125,6 @@ func (t *Tree) Resume() {
 
 // Close releases what the system holds for the tree.
 func (t *Tree) Close() {
-	t.recorder.close()
 	openTrees.Add(-1)
 }
 

@@ -3,9 +3,9 @@ package platform
 import (
 	"errors"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/windows"
 )
@@ -14,7 +14,7 @@ import (
 func Guarantees() []Guarantee {
 	j, err := newJob()
 	if err == nil {
-		j.close()
+		closeHandle(j.handle)
 	}
 	return []Guarantee{
 		{"every descendant is killed, also when boundrun itself is (job object)", err == nil},
@@ -26,13 +26,7 @@ func Guarantees() []Guarantee {
 type Tree struct {
 	jobs     []*job
 	exits    chan Exit
-	recorded []recordedProcess
-}
-
-// recordedProcess is held open, since Windows keeps an exit code only for that long.
-type recordedProcess struct {
-	Process
-	handle windows.Handle
+	recorded map[int]windows.Handle // held open, since Windows keeps an exit code only for that long
 }
 
 // confineSelf puts boundrun in a job of its own, which covers the moment between the start of a
@@ -49,7 +43,7 @@ var confineSelf = sync.OnceFunc(func() {
 func NewTree(commands int) (*Tree, error) {
 	confineSelf()
 	openTrees.Add(1)
-	return &Tree{exits: make(chan Exit, commands)}, nil
+	return &Tree{exits: make(chan Exit, commands), recorded: make(map[int]windows.Handle)}, nil
 }
 
 // Start runs a command inside a new job and returns its pid.
@@ -59,16 +53,11 @@ func (t *Tree) Start(c Command) (int, error) {
 		return 0, err
 	}
 	t.jobs = append(t.jobs, j)
-	var starts windows.Handle
-	if c.Delegate != "" {
-		starts, _ = j.reportStarts() // without it, the command's own exit is waited for
-	}
 	process, err := startInJob(j, c)
 	if err != nil {
-		_ = windows.CloseHandle(starts)
 		return 0, err
 	}
-	go t.reportExit(j, process, starts, c.Delegate)
+	go t.reportExit(j, process)
 	return j.commandPID, nil
 }
 
@@ -107,39 +96,28 @@ func assignAndResume(j *job, process windows.Handle) error {
 	return nil
 }
 
-// reportExit waits for a command, or for its delegate once that has started.
-func (t *Tree) reportExit(j *job, command, starts windows.Handle, delegatePath string) {
+func (t *Tree) reportExit(j *job, command windows.Handle) {
 	defer closeHandle(command)
-	awaited := command
-	if starts != 0 {
-		delegate, found := awaitDelegate(starts, command, j.commandPID, delegatePath)
-		closeHandle(starts)
-		if found {
-			defer closeHandle(delegate)
-			awaited = delegate
-		}
+	wrapped := wrappedPrograms{}
+	for !endsWithin(command, 250*time.Millisecond) {
+		members, _ := j.members()
+		wrapped.endSpentWrappers(members)
 	}
-	_, _ = windows.WaitForSingleObject(awaited, windows.INFINITE)
-	exit, _ := exitOfHandle(awaited)
+	exit := exitOfHandle(command)
 	exit.PID = j.commandPID
-	j.exitReported.Store(true)
 	t.exits <- exit
 }
 
-func hasEnded(process windows.Handle) bool {
-	event, _ := windows.WaitForSingleObject(process, 0)
-	return event == windows.WAIT_OBJECT_0
+func endsWithin(process windows.Handle, patience time.Duration) bool {
+	event, _ := windows.WaitForSingleObject(process, uint32(patience.Milliseconds()))
+	return event != uint32(windows.WAIT_TIMEOUT)
 }
 
 // exitOfHandle gives killedCode where the system will not tell, so that no success is made up.
-func exitOfHandle(process windows.Handle) (exit Exit, known bool) {
-	var code uint32
-	err := windows.GetExitCodeProcess(process, &code)
-	const stillActive = 259 // which a process may also exit with
-	if err != nil || (code == stillActive && !hasEnded(process)) {
-		return Exit{Code: killedCode}, false
-	}
-	return Exit{Code: int(code), Crash: crashName(code), PeakBytes: uint64(readCounters(process).peakWorkingSet)}, true
+func exitOfHandle(ended windows.Handle) Exit {
+	code := uint32(killedCode)
+	_ = windows.GetExitCodeProcess(ended, &code)
+	return Exit{Code: int(code), Crash: crashName(code), PeakBytes: uint64(readCounters(ended).peakWorkingSet)}
 }
 
 // Exits delivers the end of each started command.
@@ -147,71 +125,46 @@ func (t *Tree) Exits() <-chan Exit {
 	return t.exits
 }
 
-// RecordExit asks that the end of a member be listed by OrphanExits.
+// RecordExit asks that the end of a member be listed by ExitCodes.
 func (t *Tree) RecordExit(p Process) {
-	known := slices.ContainsFunc(t.recorded, func(r recordedProcess) bool { return r.PID == p.PID })
-	if known || len(t.recorded) >= rememberedExits {
+	if t.recorded[p.PID] != 0 || len(t.recorded) >= rememberedExits {
 		return
 	}
 	if handle, err := openExactly(p, windows.SYNCHRONIZE); err == nil {
-		t.recorded = append(t.recorded, recordedProcess{p, handle})
+		t.recorded[p.PID] = handle
 	}
 }
 
-// OrphanExits lists how the members that were given to RecordExit have ended.
-func (t *Tree) OrphanExits() []Exit {
-	var exits []Exit
-	for _, p := range t.recorded {
-		if exit, ended := exitOfHandle(p.handle); ended {
-			exit.PID = p.PID
-			exit.Name = p.Name
-			exits = append(exits, exit)
+// ExitCodes gives, by pid, how the members that were given to RecordExit have ended.
+func (t *Tree) ExitCodes() map[int]int {
+	codes := make(map[int]int)
+	for pid, handle := range t.recorded {
+		if endsWithin(handle, 0) {
+			codes[pid] = exitOfHandle(handle).Code
 		}
 	}
-	return exits
+	return codes
 }
 
 // Members measures the live processes of the tree. The Group of each is the pid of the command that it stems from.
-// It leaves out what only serves other members and ends with them: console hosts, and a wrapper whose delegate has ended.
 func (t *Tree) Members() ([]Process, error) {
-	var members []Process
+	var all []Process
 	for _, j := range t.jobs {
-		pids, err := j.pids()
+		members, err := j.members()
 		if err != nil {
 			return nil, err
 		}
-		for _, pid := range pids {
-			p, err := readProcess(pid)
-			spentWrapper := pid == j.commandPID && j.exitReported.Load()
-			if err != nil || p.Dead || spentWrapper || isConsoleHost(p) {
-				continue
-			}
-			p.Group = j.commandPID
-			members = append(members, p)
-		}
+		all = append(all, members...)
 	}
-	return members, nil
+	return slices.DeleteFunc(all, func(p Process) bool { return p.Dead }), nil
 }
 
 // Empty reports whether no process of the tree is left.
 func (t *Tree) Empty() bool {
-	for _, j := range t.jobs {
-		pids, err := j.pids()
-		if err != nil {
-			return false
-		}
-		for _, pid := range pids {
-			if p, _ := readProcess(pid); !isConsoleHost(p) {
-				return false
-			}
-		}
-	}
-	return true
-}
-
-// isConsoleHost reports whether Windows started the process to give another a console.
-func isConsoleHost(p Process) bool {
-	return strings.EqualFold(p.Name, "conhost.exe")
+	return !slices.ContainsFunc(t.jobs, func(j *job) bool {
+		members, err := j.members()
+		return err != nil || len(members) > 0
+	})
 }
 
 // Terminate kills: Windows has no request to end that a headless program obeys.
@@ -222,7 +175,7 @@ func (t *Tree) Terminate() {
 // Kill ends every member. The caller repeats it until the tree is Empty.
 func (t *Tree) Kill() {
 	for _, j := range t.jobs {
-		j.kill()
+		_ = windows.TerminateJobObject(j.handle, killedCode) // Empty has the last word
 	}
 }
 
@@ -235,10 +188,10 @@ func (t *Tree) Resume() {}
 // Close releases what the system holds for the tree.
 func (t *Tree) Close() {
 	for _, j := range t.jobs {
-		j.close()
+		closeHandle(j.handle)
 	}
-	for _, p := range t.recorded {
-		closeHandle(p.handle)
+	for _, handle := range t.recorded {
+		closeHandle(handle)
 	}
 	openTrees.Add(-1)
 }

@@ -17,6 +17,11 @@ func init() {
 		startRole(args[0], args[1], args[2:]...)
 		time.Sleep(2 * patience)
 	}
+	roles["script"] = func(args []string) {
+		startRole(args[0], args[1], args[2:]...)
+		_ = heldChild.Wait()
+		os.Exit(heldChild.ProcessState.ExitCode())
+	}
 	roles["leave-child"] = func(args []string) {
 		startRole(os.Args[0], "hang")
 		exitWith(args[0])
@@ -36,34 +41,48 @@ func startRole(program, role string, args ...string) {
 	}
 }
 
-func TestDelegatesExitIsTheCommands(t *testing.T) {
+// copyOfSelf puts the test binary in dir under another name.
+func copyOfSelf(t *testing.T, dir, name string) string {
+	t.Helper()
 	content, err := os.ReadFile(inRole(t, "").Path)
 	must(t, err)
-	delegate := filepath.Join(t.TempDir(), "Real Program.exe")
-	must(t, os.WriteFile(delegate, content, 0o700))
-	for role, left := range map[string]int{"exit": 0, "leave-child": 1} {
-		t.Run(role, func(t *testing.T) {
-			command := inRole(t, "wrapper", delegate, role, "7")
-			command.Delegate = delegate
+	must(t, os.WriteFile(filepath.Join(dir, name), content, 0o700))
+	return filepath.Join(dir, name)
+}
+
+func TestConsoleWrapperEndsWithItsProgram(t *testing.T) {
+	dir := t.TempDir()
+	program := copyOfSelf(t, dir, "Real Program.exe")
+	wrapper := copyOfSelf(t, dir, "Real Program_console.exe")
+	direct := inRole(t, "wrapper", program, "leave-child", "7")
+	direct.Path = wrapper
+	for name, command := range map[string]Command{
+		"as the command":  direct,
+		"behind a script": inRole(t, "script", wrapper, "wrapper", program, "leave-child", "7"),
+	} {
+		t.Run(name, func(t *testing.T) {
 			tree, pids := startTree(t, command)
 			if exit := nextExit(t, tree); exit.Code != 7 || exit.PID != pids[0] {
 				t.Errorf("have %+v; want code 7 of pid %d", exit, pids[0])
-			}
-			for _, p := range awaitMembers(t, tree, left) {
-				if p.PID == pids[0] {
-					t.Error("the wrapper is still listed")
-				}
 			}
 		})
 	}
 }
 
-func TestWrapperThatStartsNoDelegateEndsByItself(t *testing.T) {
-	command := inRole(t, "leave-child", "3")
-	command.Delegate = `C:\missing.exe`
-	tree, _ := startTree(t, command)
-	if exit := nextExit(t, tree); exit.Code != 3 {
-		t.Errorf("have %+v", exit)
+func TestOnlyAConsoleWrapperIsEndedWithItsChild(t *testing.T) {
+	program := copyOfSelf(t, t.TempDir(), "program.exe")
+	tree, _ := startTree(t, inRole(t, "wrapper", program, "leave-child", "7"))
+	eventually(t, "the orphan", func() bool {
+		members, _ := tree.Members()
+		return slices.ContainsFunc(members, func(p Process) bool {
+			parent, _ := readProcess(p.Parent)
+			return parent.Dead
+		})
+	})
+	select {
+	case exit := <-tree.Exits():
+		t.Errorf("it was ended: %+v", exit)
+	case <-time.After(time.Second):
 	}
 }
 
@@ -76,12 +95,12 @@ func TestOrphanKeepsItsGroupAndTellsItsExit(t *testing.T) {
 		t.Errorf("have %#v; want a child of %d", orphan, pids[1])
 	}
 	tree.RecordExit(orphan)
-	if exits := tree.OrphanExits(); len(exits) > 0 {
+	if exits := tree.ExitCodes(); len(exits) > 0 {
 		t.Errorf("it is running, but ended as %+v", exits)
 	}
 	must(t, KillProgram(Program{Process: orphan}))
 	awaitMembers(t, tree, 1)
-	if exits := tree.OrphanExits(); len(exits) != 1 || exits[0].Code != killedCode || exits[0].Name != orphan.Name {
+	if exits := tree.ExitCodes(); len(exits) != 1 || exits[orphan.PID] != killedCode {
 		t.Errorf("have %+v", exits)
 	}
 }
@@ -94,14 +113,14 @@ func TestDialogIsSeenOnlyInItsOwnTree(t *testing.T) {
 	other, _ := startTree(t, inRole(t, "hang"))
 	tree, _ := startTree(t, inRole(t, "alert", message))
 	var text string
-	eventually(t, "the dialog", func() (open bool) {
-		text, open = tree.Dialog()
-		return open
+	eventually(t, "the dialog", func() bool {
+		text = Dialog(awaitMembers(t, tree, 1), false)
+		return text != ""
 	})
 	if text != message {
 		t.Errorf("it says %q", text)
 	}
-	if text, open := other.Dialog(); open {
+	if text := Dialog(awaitMembers(t, other, 1), false); text != "" {
 		t.Errorf("another tree has the dialog %q", text)
 	}
 }

@@ -14,18 +14,13 @@ func RunUnsupervised(ctx context.Context, c Command) (Exit, error) {
 	if err != nil {
 		return Exit{}, err
 	}
-	var state *os.ProcessState
-	waited := make(chan error, 1)
+	ended := make(chan *os.ProcessState, 1)
 	go func() {
-		var err error
-		state, err = process.Wait()
-		waited <- err
+		state, _ := process.Wait() // no Tree runs, so nothing else takes the status
+		ended <- state
 	}()
 	select {
-	case err := <-waited:
-		if err != nil {
-			return Exit{}, err
-		}
+	case state := <-ended:
 		status, _ := state.Sys().(syscall.WaitStatus)
 		return exitOf(status), nil
 	case <-ctx.Done():

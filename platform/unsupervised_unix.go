@@ -7,13 +7,11 @@ import (
 	"syscall"
 )
 
-func startUnsupervised(c Command) (process *os.Process, err error) {
-	withUsualTimers(func() { process, err = os.StartProcess(c.Path, c.Args, onOwnStreams(c)) })
-	return process, err
+func startUnsupervised(c Command) (*os.Process, error) {
+	return os.StartProcess(c.Path, c.Args, onOwnStreams(c))
 }
 
 // Replace hands this process over to a program. It returns only if that fails.
 func Replace(path string, args []string) (code int, err error) {
-	withUsualTimers(func() { err = syscall.Exec(path, args, os.Environ()) })
-	return 0, err
+	return 0, syscall.Exec(path, args, os.Environ())
 }

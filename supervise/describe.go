@@ -24,6 +24,8 @@ func describeObstacle(obstacle lock.Obstacle) string {
 		text = "the project's cache, in use by " + text
 	case obstacle.Section == lock.MachineExport:
 		text = "another export, by " + text
+	case obstacle.Section == lock.MachineServers:
+		text = "another gate with servers, which may use the same ports, in " + text
 	}
 	if obstacle.Ahead > 1 {
 		text += fmt.Sprintf(", and %d more", obstacle.Ahead-1)
@@ -49,8 +51,8 @@ func describeRun(run lock.Run) string {
 		command = start + "..."
 	}
 	text := fmt.Sprintf("pid %d (%s)", run.PID, command)
-	if run.PIDSpace != "" && !run.Local() {
-		text += " in another container or machine"
+	if !run.Local() { // its pid would name some other process here
+		text = fmt.Sprintf("a run in another sandbox, container or machine (%s)", command)
 	}
 	if !run.Started.IsZero() {
 		text += ", running for " + limits.FormatDuration(time.Since(run.Started).Round(time.Second))
@@ -61,8 +63,17 @@ func describeRun(run lock.Run) string {
 	return text
 }
 
-// describeSelfBlock explains a wrapper inside a run that waits for the run's own lock.
-func describeSelfBlock(waiter platform.Process) string {
-	return fmt.Sprintf("%v inside this run waits for %s, the lock that this run holds; take the old wrapper out, or call boundrun in its place",
-		waiter, lock.FileName)
+// findSelfBlocked explains a wrapper inside the run that waits for the run's own lock, if there is one.
+func (r *run) findSelfBlocked() string {
+	if r.turn == nil || r.turn.lock.File() == "" {
+		return ""
+	}
+	members, _ := r.tree.Members()
+	for _, p := range members {
+		if platform.WaitsOn(p, r.turn.lock.File()) {
+			return fmt.Sprintf("%v inside this run waits for %s, the lock that this run holds; take the old wrapper out, or call boundrun in its place",
+				p, lock.FileName)
+		}
+	}
+	return ""
 }

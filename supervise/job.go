@@ -17,34 +17,32 @@ type Job struct {
 
 	// EndsAtDialog ends the run when one of its processes opens a dialog.
 	EndsAtDialog bool
+	// Windowless says that its processes open no window but for a dialog.
+	Windowless bool
 	// DumpsStack, if set, picks the processes that are asked where they are when the run has timed out or hung.
 	DumpsStack func(platform.Program) bool
 	// IsWorker, if set, recognises the processes that do the run's work, for Result.Unfinished.
-	// Of a process that has ended unseen, Args holds only the name.
 	IsWorker func(platform.Program) bool
 }
 
 // shown reports whether the output of the last command reaches the caller.
 func (j Job) shown() bool {
-	last := j.Commands[len(j.Commands)-1]
-	return last.Shown || last.Observer == nil
+	return j.Commands[len(j.Commands)-1].Shown
 }
 
 // Command is one program of a Job.
 type Command struct {
-	Path     string
-	Args     []string
-	Dir      string
-	Delegate string          // as in platform.Command
-	Env      func() []string // entries to add, asked for at the start
-	Input    bool            // it reads the caller's input
+	Path  string
+	Args  []string
+	Dir   string
+	Env   []string // entries to add
+	Input bool     // it reads the caller's input
 
-	// Observer gets the output. Without one, the command writes straight to
-	// boundrun's own stdout and stderr, and the fields below are not used.
-	Observer Observer
-	Shown    bool // its output passes to the caller
-	SaveTo   string
-	Followed *logfile.Followed
+	Observer     Observer // gets the output
+	LineBuffered bool     // as by platform.LineBuffered
+	Shown        bool     // its output passes to the caller
+	SaveTo       string
+	Followed     *logfile.Followed
 }
 
 // Observer reads a command's output. Lines and Advise may be called at the same time.
@@ -68,11 +66,12 @@ type Activity struct {
 
 // Advice is an Observer's view of its command.
 type Advice struct {
-	Ready           bool   // the next command may start
-	ExpectationsMet bool   // it has printed all that it must, and may be ended with the run
-	PollFast        bool   // ask often: it may soon be time to stop
-	Finishing       bool   // it has what it came for and will advise Stop within a second, which RunFor and the time limit wait for
-	Stop            bool   // end the run as StoppedByObserver
-	Hang            string // if not empty, end the run as Hung, for this reason
-	StackRead       bool   // the stack that was requested has come, so the process may be killed
+	Ready           bool     // the next command may start
+	NextEnv         []string // entries to add for all later commands, once it is Ready
+	ExpectationsMet bool     // it has printed all that it must, and may be ended with the run
+	PollFast        bool     // ask often: it may soon be time to stop
+	Finishing       bool     // it has what it came for and will advise Stop within a second, which RunFor and the time limit wait for
+	Stop            bool     // end the run as StoppedByObserver
+	Hang            string   // if not empty, end the run as Hung, for this reason
+	StackRead       bool     // the stack that was requested has come, so the process may be killed
 }

@@ -51,11 +51,10 @@ func (r *run) findLeftovers(ctx context.Context) {
 	})
 	r.collectExits()
 
-	if r.job.IsWorker != nil {
-		exits := r.tree.OrphanExits()
-		workers = r.addUnseenWorkers(workers, exits)
-		r.result.Unfinished = unfinished(workers, strays, exits)
-		r.result.FailedWorkers = failed(workers, exits)
+	if len(workers) > 0 {
+		codes := r.tree.ExitCodes()
+		r.result.Unfinished = unfinished(workers, strays, codes)
+		r.result.WorkerFailed = slices.ContainsFunc(workers, func(w worker) bool { return isFailure(codes[w.PID]) })
 	}
 	r.result.Swept = slices.DeleteFunc(strays, func(p platform.Process) bool { return isWorker(workers, p.PID) })
 }
@@ -108,17 +107,6 @@ func (r *run) addWorkers(workers []worker, strays []platform.Process, tree linea
 	return workers
 }
 
-// addUnseenWorkers adds those that began and ended between two scans.
-func (r *run) addUnseenWorkers(workers []worker, exits []platform.Exit) []worker {
-	for _, exit := range exits {
-		program := platform.Program{Process: platform.Process{PID: exit.PID, Name: exit.Name}, Args: []string{exit.Name}}
-		if exit.Name != "" && !isWorker(workers, exit.PID) && r.job.IsWorker(program) {
-			workers = append(workers, worker{Program: program})
-		}
-	}
-	return workers
-}
-
 func isWorker(workers []worker, pid int) bool {
 	return indexOf(workers, pid) >= 0
 }
@@ -128,8 +116,7 @@ func indexOf(workers []worker, pid int) int {
 }
 
 // unfinished picks the workers that are still alive, or have ended in a way that nobody has looked at and that may be a failure.
-func unfinished(workers []worker, alive []platform.Process, exits []platform.Exit) []platform.Program {
-	codes := codesByPID(exits)
+func unfinished(workers []worker, alive []platform.Process, codes map[int]int) []platform.Program {
 	// The code of a worker goes to its parent, if that is still there.
 	answersForIt := func(ancestor platform.Process) bool {
 		return isWorker(workers, ancestor.PID) || WasKilled(codes[ancestor.PID])
@@ -137,40 +124,12 @@ func unfinished(workers []worker, alive []platform.Process, exits []platform.Exi
 	var programs []platform.Program
 	for _, w := range workers {
 		code, known := codes[w.PID]
-		var excused bool
-		switch {
-		case known:
-			excused = !isFailure(code)
-		case slices.ContainsFunc(alive, func(p platform.Process) bool { return p.PID == w.PID }):
-			excused = false
-		default:
-			excused = slices.ContainsFunc(w.ancestors, answersForIt)
-		}
-		if !excused {
+		answeredFor := !newLineage(alive).has(w.Process) && slices.ContainsFunc(w.ancestors, answersForIt)
+		if isFailure(code) || (!known && !answeredFor) {
 			programs = append(programs, w.Program)
 		}
 	}
 	return programs
-}
-
-// failed picks the workers that are known to have ended with a failing code.
-func failed(workers []worker, exits []platform.Exit) []platform.Program {
-	codes := codesByPID(exits)
-	var programs []platform.Program
-	for _, w := range workers {
-		if isFailure(codes[w.PID]) {
-			programs = append(programs, w.Program)
-		}
-	}
-	return programs
-}
-
-func codesByPID(exits []platform.Exit) map[int]int {
-	codes := make(map[int]int, len(exits))
-	for _, exit := range exits {
-		codes[exit.PID] = exit.Code
-	}
-	return codes
 }
 
 func isFailure(code int) bool {

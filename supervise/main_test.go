@@ -146,8 +146,6 @@ func (l listener) Running(elapsed time.Duration, _ limits.Size, _ bool) {
 	}
 }
 
-func (listener) SelfBlocked(string) {}
-
 // blocker gives a function that returns only when the test is over, or has waited too long for that.
 func blocker(t *testing.T) func() {
 	ctx, cancel := context.WithTimeout(t.Context(), patience)

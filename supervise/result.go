@@ -56,8 +56,8 @@ type Result struct {
 	Commands []CommandResult // one for each command that was started
 	// Unfinished are the workers that outlived the last command, and are not known to have succeeded or been killed by it.
 	Unfinished []platform.Program
-	// FailedWorkers are those of Unfinished that are known to have ended with a failing code.
-	FailedWorkers []platform.Program
+	// WorkerFailed means that one of those is known to have ended with a failing code.
+	WorkerFailed bool
 	// Swept are the other processes that outlived it, and were ended.
 	Swept []platform.Process
 	// StackRequested means that the end of the output is a stack dump that boundrun asked for, and no crash.

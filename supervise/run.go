@@ -2,6 +2,7 @@ package supervise
 
 import (
 	"context"
+	"sync/atomic"
 	"time"
 
 	"boundrun/limits"
@@ -13,6 +14,7 @@ const fastPoll = 50 * time.Millisecond
 // run is the state of one job. Only the goroutine of its loop touches it.
 type run struct {
 	supervisor *Supervisor
+	turn       *Turn // nil for a job that needs none
 	job        Job
 	tree       *platform.Tree
 	clock      limits.Clock
@@ -24,26 +26,19 @@ type run struct {
 	fromServers []platform.Process
 
 	// These work beside the loop.
-	upkeep   *upkeep // nil without a turn
-	progress *background[progress]
-	news     signal        // an observer wants to be asked
-	advised  signal        // an observer has answered
-	nextEnv  chan []string // not nil while the next command's environment is being fetched
+	publisher *background[progress]
+	others    atomic.Pointer[limits.OtherRuns] // as the publisher has last read them
+	news      signal                           // an observer wants to be asked
+	advised   signal                           // an observer has answered
 }
 
-// progress is what the listener is told after a sample.
-type progress struct {
-	elapsed time.Duration
-	memory  limits.Size
-}
-
-// runTree carries a job from the start of its tree to its result. upkeep is nil for a job without a turn.
-func (s *Supervisor) runTree(ctx context.Context, job Job, upkeep *upkeep) Result {
-	s.Listener.Running(0, 0, job.shown())
-	r := &run{supervisor: s, job: job, upkeep: upkeep, news: newSignal(), advised: newSignal()}
+// runTree carries a job from the start of its tree to its result.
+func (s *Supervisor) runTree(ctx context.Context, job Job, turn *Turn) Result {
+	r := &run{supervisor: s, turn: turn, job: job, news: newSignal(), advised: newSignal()}
 	r.result.Limits = job.Limits
-	r.progress = newBackground(func(p progress) { s.Listener.Running(p.elapsed, p.memory, job.shown()) })
-	upkeep.begin(r.deadline(0))
+	r.others.Store(&limits.OtherRuns{})
+	r.publisher = newBackground(r.publish)
+	r.publish(progress{deadline: r.deadline(0)}) // before the start, since the runs nested in this one read its deadline
 
 	var err error
 	r.tree, err = platform.NewTree(len(job.Commands))
@@ -64,46 +59,46 @@ func (r *run) loop(ctx context.Context) (Ending, error) {
 	if ctx.Err() != nil {
 		return Interrupted, context.Cause(ctx)
 	}
-	if err := r.startNext(r.job.Commands[0].addedEnv()); err != nil {
+	if err := r.startNext(); err != nil {
 		return Broken, err
 	}
-	alarm := newAlarm(min(untilFirstSample(r.job.Limits), r.situation(0).untilLimit()))
-	defer alarm.timer.Stop()
+	sampleAt := time.Now().Add(min(untilFirstSample(r.job.Limits), r.situation(0).untilLimit()))
 	for {
-		woken, err := r.awaitEvent(ctx, alarm)
+		woken := r.awaitEvent(ctx, sampleAt)
 		if ctx.Err() != nil {
 			return Interrupted, context.Cause(ctx)
-		}
-		if err != nil {
-			return Broken, err
 		}
 		now := r.clock.Read(time.Now())
 		if woken == sampleDue {
 			if err := r.sample(now); err != nil {
 				return Broken, err
 			}
-			alarm.set(r.sampler.interval)
+			sampleAt = time.Now().Add(r.job.Limits.SampleInterval(r.result.Memory, r.result.System))
 		}
 		r.collectExits()
 		r.collectAdvice(now)
 
 		current := r.situation(now)
 		next := decide(current)
-		if next.ending.Completed() && r.job.EndsAtDialog { // one may have opened since the last sample
-			r.result.Dialog, current.dialogOpen = r.tree.Dialog()
-			next = decide(current)
+		if next.ending.Completed() && !r.tree.Empty() { // a dialog may have opened since the last sample
+			members, _ := r.tree.Members()
+			r.findDialog(members)
+			next = decide(r.situation(now))
 		}
 		if next.ending != NotRun {
 			r.result.Hang = next.hang
 			return next.ending, nil
 		}
 		if next.startNext {
-			r.fetchNextEnv()
+			if err := r.startNext(); err != nil {
+				return Broken, err
+			}
 		}
+		// A sample is never put off, so that no flood of other events can do so.
+		sampleAt = earlier(sampleAt, time.Now().Add(current.untilLimit()))
 		if next.pollFast {
-			alarm.advanceTo(fastPoll)
+			sampleAt = earlier(sampleAt, time.Now().Add(fastPoll))
 		}
-		alarm.advanceTo(current.untilLimit())
 		if woken != adviceCame { // or question and answer would chase each other
 			r.askObservers(now)
 		}
@@ -120,26 +115,24 @@ const (
 )
 
 // awaitEvent sleeps until something happens, and applies it to the run.
-func (r *run) awaitEvent(ctx context.Context, alarm *alarm) (event, error) {
+func (r *run) awaitEvent(ctx context.Context, sampleAt time.Time) event {
+	if !time.Now().Before(sampleAt) {
+		return sampleDue
+	}
 	r.clock.Rest(time.Now())
 	select {
-	case <-alarm.timer.C:
-		return sampleDue, nil
+	case <-time.After(time.Until(sampleAt)):
+		return sampleDue
 	case <-r.advised:
-		return adviceCame, nil
+		return adviceCame
 	case exit := <-r.tree.Exits():
 		r.noteExit(exit)
 	case paused := <-r.supervisor.Pauses:
 		r.setPaused(paused)
-	case env := <-r.nextEnv:
-		r.nextEnv = nil
-		if !r.clock.Paused() { // or it is fetched again after the pause
-			return otherEvent, r.startNext(env)
-		}
 	case <-r.news:
 	case <-ctx.Done():
 	}
-	return otherEvent, nil
+	return otherEvent
 }
 
 // situation gathers what decide needs to know.
@@ -151,7 +144,7 @@ func (r *run) situation(now time.Duration) situation {
 		paused:     r.clock.Paused(),
 		memory:     r.result.Memory,
 		systemLow:  r.sampler.systemLow,
-		dialogOpen: r.sampler.dialogOpen,
+		dialogOpen: r.result.Dialog != "",
 		toStart:    len(r.job.Commands) - len(r.started),
 	}
 	for _, c := range r.started {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -35,27 +34,12 @@ func TestCommandThatCannotStart(t *testing.T) {
 	}
 }
 
-func TestCommandWithoutObserverWritesStraightOut(t *testing.T) {
-	file, err := os.Create(filepath.Join(t.TempDir(), "stdout"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	own := os.Stdout
-	os.Stdout = file
-	defer func() { os.Stdout = own }()
-
-	runJob(t, Job{Commands: single(actor(t, nil, "print=direct"))}, Exited)
-	if text, _ := os.ReadFile(file.Name()); string(text) != "direct\n" {
-		t.Errorf("stdout got %q", text)
-	}
-}
-
 func TestClientStartsWithWhatItsServerSaid(t *testing.T) {
 	var server, client observer
-	server.advise = func(Activity) Advice { return Advice{Ready: server.has("\n"), ExpectationsMet: true} }
+	server.advise = func(Activity) Advice {
+		return Advice{Ready: server.has("\n"), NextEnv: []string{"PORT=" + strings.TrimSpace(server.String())}, ExpectationsMet: true}
+	}
 	last := actor(t, &client, "env=PORT")
-	last.Env = func() []string { return []string{"PORT=" + strings.TrimSpace(server.String())} }
 	result := runJob(t, Job{
 		Commands: []Command{actor(t, &server, "print=4711", "hang"), last},
 		IsWorker: func(platform.Program) bool { return true },

@@ -21,10 +21,8 @@ const (
 
 // sampler is what the samples so far have found, beyond what the Result shows.
 type sampler struct {
-	interval   time.Duration // until the next one
 	members    []platform.Process
 	systemLow  bool
-	dialogOpen bool
 	idleness   limits.Idleness
 	shortage   limits.Shortage
 	measuredAt time.Duration // when the tree last showed any memory
@@ -52,16 +50,15 @@ func (r *run) sample(now time.Duration) error {
 	if err != nil {
 		return err
 	}
-	if r.job.EndsAtDialog {
-		r.result.Dialog, r.sampler.dialogOpen = r.tree.Dialog()
-	}
-	r.sampler.interval = r.job.Limits.SampleInterval(r.result.Memory, r.result.System)
-
-	r.upkeep.post(runStatus{elapsed: now, memory: r.result.Memory, deadline: r.deadline(now), members: members, systemLow: low})
-	if !r.clock.Paused() {
-		r.progress.post(progress{elapsed: now, memory: r.result.Memory})
-	}
+	r.findDialog(members)
+	r.publisher.post(progress{elapsed: now, memory: r.result.Memory, deadline: r.deadline(now), paused: r.clock.Paused(), systemLow: low})
 	return nil
+}
+
+func (r *run) findDialog(members []platform.Process) {
+	if r.job.EndsAtDialog {
+		r.result.Dialog = platform.Dialog(members, r.job.Windowless)
+	}
 }
 
 func (r *run) sampleTree(now time.Duration, members []platform.Process) error {
@@ -116,7 +113,7 @@ func (r *run) sampleSystem(now time.Duration) (low bool, err error) {
 	if floor == (limits.Floor{}) || r.clock.Paused() {
 		return false, nil
 	}
-	r.result.System, err = measureSystem()
+	r.result.System, err = MeasureSystem()
 	if err != nil {
 		return false, err
 	}
@@ -124,11 +121,12 @@ func (r *run) sampleSystem(now time.Duration) (low bool, err error) {
 		r.sampler.shortage.Relieved()
 		return false, nil
 	}
-	r.sampler.systemLow = r.sampler.shortage.MustStop(now, r.upkeep.otherRuns())
+	r.sampler.systemLow = r.sampler.shortage.MustStop(now, *r.others.Load())
 	return true, nil
 }
 
-func measureSystem() (limits.System, error) {
+// MeasureSystem gives the memory of the machine, or of the container where that is tighter.
+func MeasureSystem() (limits.System, error) {
 	memory, err := platform.SystemMemory()
 	if err != nil {
 		return limits.System{}, fmt.Errorf("cannot measure free memory (--min-free 0 --min-free-start 0 does without): %w", err)

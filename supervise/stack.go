@@ -43,7 +43,7 @@ func (r *run) dumpStacks(ctx context.Context) {
 			r.killNewChildren(targets, tree)
 		}
 		awaited := slices.ContainsFunc(targets, func(p platform.Process) bool {
-			return platform.Alive(p.PID, p.Start) && !r.commandOf(p, tree).stackRead()
+			return platform.Alive(p.PID, p.Start) && !r.commandOf(p, tree).adviser.latest().StackRead
 		})
 		return !awaited || ctx.Err() != nil || r.overCap()
 	})
@@ -66,9 +66,7 @@ func (r *run) setStackRequested(requested bool, began time.Time) {
 	r.result.StackRequested = requested
 	r.askObservers(r.result.Elapsed + time.Since(began))
 	for _, c := range r.started {
-		if c.capture != nil {
-			c.capture.SetMuted(requested)
-		}
+		c.capture.SetMuted(requested)
 	}
 }
 
@@ -80,8 +78,4 @@ func (r *run) commandOf(p platform.Process, tree lineage) *child {
 		}
 	}
 	return r.started[len(r.started)-1]
-}
-
-func (c *child) stackRead() bool {
-	return c.adviser != nil && c.adviser.latest().StackRead
 }

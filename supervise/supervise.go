@@ -29,8 +29,6 @@ type Listener interface {
 	Waiting(waited time.Duration, holder func() string)
 	// Running is called at the start and after samples. shown is set if the command's output passes to the caller.
 	Running(elapsed time.Duration, memory limits.Size, shown bool)
-	// SelfBlocked is called once if a process of the run waits for the lock that the run holds.
-	SelfBlocked(message string)
 }
 
 // Run carries out a job that needs no turn.

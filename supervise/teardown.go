@@ -28,6 +28,7 @@ func (r *run) tearDown(ctx context.Context) {
 		r.findLeftovers(ctx)
 	}
 	if r.result.Ending == TimedOut || r.result.Ending == Hung {
+		r.result.SelfBlocked = r.findSelfBlocked()
 		r.dumpStacks(ctx)
 	}
 	if !r.tree.Empty() {
@@ -43,8 +44,7 @@ func (r *run) tearDown(ctx context.Context) {
 		r.result.ReadBy = r.deadline(r.result.Elapsed)
 	}
 	r.drain(ctx)
-	r.progress.stop()
-	r.result.SelfBlocked = r.upkeep.stop()
+	r.publisher.stop()
 	if ctx.Err() != nil && r.result.Ending.Completed() {
 		r.result.Ending = Interrupted
 		r.result.Err = context.Cause(ctx)
@@ -103,12 +103,8 @@ func (r *run) drain(ctx context.Context) {
 	patience, giveUp := r.drainContext(ctx)
 	defer giveUp()
 	for _, c := range r.started {
-		result := CommandResult{Exit: c.exit}
-		if c.capture != nil {
-			result.Output = c.capture.Close(patience)
-			c.adviser.asker.stop()
-		}
-		r.result.Commands = append(r.result.Commands, result)
+		r.result.Commands = append(r.result.Commands, CommandResult{Exit: c.exit, Output: c.capture.Close(patience)})
+		c.adviser.asker.stop()
 	}
 }
 

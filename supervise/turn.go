@@ -7,7 +7,6 @@ import (
 
 	"boundrun/limits"
 	"boundrun/lock"
-	"boundrun/platform"
 )
 
 // TurnRequest says what a run waits for.
@@ -21,24 +20,16 @@ type TurnRequest struct {
 type Turn struct {
 	supervisor *Supervisor
 	request    TurnRequest
-	parent     lock.Parent
 	lock       *lock.Turn
 	waited     time.Duration
+	files      []string // of the job that runs
 }
 
 // TakeTurn waits for a turn. If the Turn is nil, the result says why.
 func (s *Supervisor) TakeTurn(ctx context.Context, request TurnRequest) (*Turn, Result) {
 	request.Lock.Parent = lock.FindParent(os.Getenv(lock.ParentVariable))
-	request.Lock.LockedByAncestor = platform.LockedByAncestor
-	t := &Turn{supervisor: s, request: request, parent: request.Lock.Parent}
-	release, result := t.await(ctx, func(ctx context.Context, blocked lock.Blocked) (func(), error) {
-		held, err := lock.Acquire(ctx, request.Lock, blocked)
-		if err != nil {
-			return nil, err
-		}
-		t.lock = held
-		return held.Release, nil
-	})
+	t := &Turn{supervisor: s, request: request, lock: lock.NewTurn(request.Lock)}
+	release, result := t.await(ctx, func(ctx context.Context) (func(), error) { return t.Release, t.lock.Acquire(ctx) })
 	if release == nil {
 		return nil, result
 	}
@@ -55,7 +46,7 @@ func checkFreeMemory(result *Result) {
 	if floor == (limits.Floor{}) {
 		return
 	}
-	result.System, result.Err = measureSystem()
+	result.System, result.Err = MeasureSystem()
 	switch {
 	case result.Err != nil:
 		result.Ending = Broken
@@ -67,14 +58,13 @@ func checkFreeMemory(result *Result) {
 // Enter waits until no other run is in the section. The jobs that run before leave is called,
 // and the runs nested in them, are inside it. If leave is nil, refused says why.
 func (t *Turn) Enter(ctx context.Context, section lock.Section, project string) (leave func(), refused Result) {
-	return t.await(ctx, func(ctx context.Context, blocked lock.Blocked) (func(), error) {
-		return t.lock.Enter(ctx, section, project, blocked)
-	})
+	return t.await(ctx, func(ctx context.Context) (func(), error) { return t.lock.Enter(ctx, section, project) })
 }
 
 // Run carries out a job. files are the stems of its logs, which other runs must not prune.
 func (t *Turn) Run(ctx context.Context, job Job, files []string) Result {
-	result := t.supervisor.runTree(ctx, job, newUpkeep(t, files))
+	t.files = files
+	result := t.supervisor.runTree(ctx, job, t)
 	result.Waited = t.waited
 	return result
 }

@@ -59,7 +59,7 @@ func TestWaitEndsBeforeAnAncestorsDeadline(t *testing.T) {
 	} {
 		turn := Turn{request: TurnRequest{Wait: c.wait}, waited: c.waited}
 		if c.parentLeft > 0 {
-			turn.parent.Deadline = now.Add(c.parentLeft)
+			turn.request.Lock.Parent.Deadline = now.Add(c.parentLeft)
 		}
 		if have := turn.giveUpAt(now).Sub(now); have != c.want {
 			t.Errorf("%+v: gives up after %v", c, have)
@@ -67,23 +67,26 @@ func TestWaitEndsBeforeAnAncestorsDeadline(t *testing.T) {
 	}
 }
 
-// neverFree is a queue in which the turn does not come.
-func neverFree(ctx context.Context, blocked lock.Blocked) (func(), error) {
-	blocked(func() lock.Obstacle { return lock.Obstacle{} })
-	<-ctx.Done()
-	return nil, &lock.BusyError{}
-}
-
 func TestListenerHearsOfAWaitEverySecond(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		var heard []time.Duration
-		s := &Supervisor{Listener: listener{waiting: func(waited time.Duration, _ string) { heard = append(heard, waited) }}}
-		turn := Turn{supervisor: s, request: TurnRequest{Wait: 60500 * time.Millisecond}}
-		_, result := turn.await(t.Context(), neverFree)
-		if result.Ending != Busy || len(heard) != 61 || heard[0] != 0 || !slices.Contains(heard, 30*time.Second) {
-			t.Errorf("heard %v; have %+v", heard, result)
+	slow(t)
+	request := TurnRequest{Wait: patience, Lock: lock.Request{Run: lock.Run{Command: []string{"first"}, Project: t.TempDir()}, StateDir: t.TempDir()}}
+	var heard []time.Duration
+	var holder *Turn
+	s := &Supervisor{Listener: listener{waiting: func(waited time.Duration, who string) {
+		heard = append(heard, waited)
+		if !strings.Contains(who, "(first)") {
+			t.Errorf("it waits for %s", who)
 		}
-	})
+		if waited > 0 {
+			holder.Release()
+		}
+	}}}
+	holder, _ = s.TakeTurn(t.Context(), request)
+	next, result := s.TakeTurn(t.Context(), request)
+	if next == nil || !slices.Equal(heard, []time.Duration{0, time.Second}) {
+		t.Fatalf("heard %v; have %+v", heard, result)
+	}
+	next.Release()
 }
 
 func TestPauseLeavesTheQueueAndCostsNoPatience(t *testing.T) {
@@ -96,11 +99,12 @@ func TestPauseLeavesTheQueueAndCostsNoPatience(t *testing.T) {
 			pauses <- false
 		}()
 		var queued []time.Duration
-		turn := Turn{supervisor: &Supervisor{Listener: listener{}, Pauses: pauses}, request: TurnRequest{Wait: 10 * time.Second}}
-		turn.await(t.Context(), func(ctx context.Context, blocked lock.Blocked) (func(), error) {
+		turn := Turn{supervisor: &Supervisor{Listener: listener{}, Pauses: pauses}, lock: lock.NewTurn(lock.Request{}), request: TurnRequest{Wait: 10 * time.Second}}
+		turn.await(t.Context(), func(ctx context.Context) (func(), error) {
 			began := time.Now()
 			defer func() { queued = append(queued, time.Since(began)) }()
-			return neverFree(ctx, blocked)
+			<-ctx.Done()
+			return nil, &lock.BusyError{}
 		})
 		if !slices.Equal(queued, []time.Duration{time.Second, 9 * time.Second}) {
 			t.Errorf("it was in the queue for %v", queued)

@@ -3,8 +3,6 @@ package supervise
 import (
 	"context"
 	"errors"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"boundrun/lock"
@@ -12,13 +10,25 @@ import (
 )
 
 // takeFunc waits in a queue until ctx ends, and gives the way to let go of what it took.
-type takeFunc func(ctx context.Context, blocked lock.Blocked) (release func(), err error)
-
-var errPaused = errors.New("paused")
+type takeFunc func(ctx context.Context) (release func(), err error)
 
 // await takes something within what is left of the turn's patience. If release is nil, the result says why.
+// It leaves the queue during a pause, so that a stopped job holds up nobody.
 func (t *Turn) await(ctx context.Context, take takeFunc) (release func(), result Result) {
-	release, err := t.takeAcrossPauses(ctx, take)
+	arrived := time.Now()
+	waiting, endWait := context.WithDeadline(ctx, t.giveUpAt(arrived))
+	pauses := make(chan bool, 1)
+	go func() {
+		pauses <- t.announceWait(waiting)
+		endWait()
+	}()
+	release, err := take(waiting)
+	endWait()
+	paused := <-pauses
+	t.waited += time.Since(arrived)
+	if err == nil && (paused || ctx.Err() != nil) {
+		release()
+	}
 
 	result = Result{Limits: t.request.Limits, Waited: t.waited}
 	busy, isBusy := errors.AsType[*lock.BusyError](err)
@@ -26,6 +36,9 @@ func (t *Turn) await(ctx context.Context, take takeFunc) (release func(), result
 	case ctx.Err() != nil:
 		result.Ending = Interrupted
 		result.Err = context.Cause(ctx)
+	case paused:
+		t.supervisor.awaitResume(ctx)
+		return t.await(ctx, take)
 	case isBusy:
 		result.Ending = Busy
 		result.WaitedFor = describeObstacle(busy.Obstacle)
@@ -35,81 +48,36 @@ func (t *Turn) await(ctx context.Context, take takeFunc) (release func(), result
 	default:
 		return release, result
 	}
-	if release != nil {
-		release()
-	}
 	return nil, result
 }
 
 func (t *Turn) giveUpAt(now time.Time) time.Time {
 	own := now.Add(t.request.Wait - t.waited)
-	if t.parent.Deadline.IsZero() {
+	parents := t.request.Lock.Parent.Deadline
+	if parents.IsZero() {
 		return own
 	}
 	// The holder may be waiting for what the parent has. Giving up before the parent is ended leaves time to say so.
-	margin := min(t.parent.Deadline.Sub(now)/10, time.Second)
-	return earlier(own, t.parent.Deadline.Add(-margin))
+	margin := min(parents.Sub(now)/10, time.Second)
+	return earlier(own, parents.Add(-margin))
 }
 
-// takeAcrossPauses leaves the queue during a pause, so that a stopped job holds up nobody.
-func (t *Turn) takeAcrossPauses(ctx context.Context, take takeFunc) (release func(), err error) {
-	for {
-		arrived := time.Now()
-		release, err = t.supervisor.takeWithNotices(ctx, t.giveUpAt(arrived), take)
-		t.waited += time.Since(arrived)
-		if !errors.Is(err, errPaused) {
-			return release, err
-		}
-		t.supervisor.awaitResume(ctx)
-	}
-}
-
-// takeWithNotices tells the listener of the wait, if there is one. A pause ends it with errPaused.
-func (s *Supervisor) takeWithNotices(ctx context.Context, giveUp time.Time, take takeFunc) (release func(), err error) {
-	waiting, endWait := context.WithDeadline(ctx, giveUp)
-	defer endWait()
-	var latest atomic.Pointer[func() lock.Obstacle]
-	holder := func() string {
-		obstacle := *latest.Load()
-		return describeObstacle(obstacle())
-	}
-	var notices sync.WaitGroup
-	paused := false
-	release, err = take(waiting, func(obstacle func() lock.Obstacle) {
-		isFirst := latest.Swap(&obstacle) == nil
-		if !isFirst {
-			return
-		}
-		s.Listener.Waiting(0, holder)
-		_, _ = platform.SystemMemory() // the first measurement is the slow one, and now there is time
-		notices.Go(func() {
-			paused = s.repeatNotice(waiting, holder)
-			endWait()
-		})
-	})
-	endWait()
-	notices.Wait()
-	if !paused {
-		return release, err
-	}
-	if release != nil {
-		release()
-	}
-	return nil, errPaused
-}
-
-// repeatNotice tells the listener of the wait every second, until it ends or is paused.
-func (s *Supervisor) repeatNotice(ctx context.Context, holder func() string) (paused bool) {
-	ticker := time.NewTicker(time.Second)
+// announceWait tells the listener of a wait, if there is one, and then every second, until it ends or is paused.
+func (t *Turn) announceWait(ctx context.Context) (paused bool) {
+	ticker := time.NewTicker(10 * time.Millisecond)
 	defer ticker.Stop()
-	began := time.Now()
-	for !paused {
+	for waited := time.Duration(0); !paused; {
 		select {
 		case <-ctx.Done():
 			return false
+		case paused = <-t.supervisor.Pauses:
 		case <-ticker.C:
-			s.Listener.Waiting(time.Since(began), holder)
-		case paused = <-s.Pauses:
+			if t.lock.Waits() {
+				t.supervisor.Listener.Waiting(waited, func() string { return describeObstacle(t.lock.Obstacle()) })
+				_, _ = platform.SystemMemory() // the first measurement is the slow one, and now there is time
+				waited += time.Second
+				ticker.Reset(time.Second)
+			}
 		}
 	}
 	return true

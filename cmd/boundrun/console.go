@@ -136,7 +136,3 @@ func (c *console) Running(elapsed time.Duration, memory limits.Size, shown bool)
 	}
 }
 
-// SelfBlocked says so at once, since the run may have no time limit.
-func (c *console) SelfBlocked(message string) {
-	c.say(message)
-}

@@ -5,18 +5,19 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
 
 	"boundrun/internal/config"
+	"boundrun/internal/display"
 	"boundrun/internal/godot"
 	"boundrun/internal/run"
 	"boundrun/internal/userdir"
 	"boundrun/limits"
 	"boundrun/lock"
 	"boundrun/platform"
+	"boundrun/supervise"
 )
 
 // Line is one line of a diagnosis.
@@ -40,7 +41,11 @@ func Diagnose(ctx context.Context, runner *run.Runner, request run.Request) ([]L
 	lines := []Line{diagnoseEngine(ctx, runner, request, project), projectLine, configuration}
 	lines = append(lines, diagnoseLimits(options, request.File)...)
 	lines = append(lines, diagnoseMemory(options.Limits))
-	lines = append(lines, diagnoseFolders(project)...)
+	stateDir, err := platform.StateDir()
+	if err != nil {
+		return append(lines, Line{"logs", err.Error(), "point TMPDIR (on Windows, TMP) at a folder that can be written", true}), nil
+	}
+	lines = append(lines, diagnoseFolders(stateDir, project)...)
 	for _, guarantee := range platform.Guarantees() {
 		answer := "yes: "
 		if !guarantee.Holds {
@@ -48,7 +53,7 @@ func Diagnose(ctx context.Context, runner *run.Runner, request run.Request) ([]L
 		}
 		lines = append(lines, Line{Topic: "guarantee", Text: answer + guarantee.Text})
 	}
-	return append(lines, diagnoseOffscreen()), nil
+	return append(lines, diagnoseOffscreen(ctx, runner.Supervisor, stateDir)), nil
 }
 
 func diagnoseProject(dir string) (godot.Project, Line) {
@@ -70,6 +75,7 @@ func diagnoseEngine(ctx context.Context, runner *run.Runner, request run.Request
 	if err != nil {
 		return Line{"engine", err.Error(), "set GODOT_BIN, or engine in " + config.FileName + ", to the engine's program", true}
 	}
+	engine = runner.FittingEngine(ctx, request, engine, project)
 	if err := engine.RefuseInWSL(); err != nil {
 		return Line{"engine", engine.Path + " is for Windows", err.Error(), true}
 	}
@@ -110,11 +116,10 @@ func diagnoseLimits(options config.Options, file config.File) []Line {
 }
 
 func diagnoseMemory(bounds limits.Limits) Line {
-	memory, err := platform.SystemMemory()
+	system, err := supervise.MeasureSystem()
 	if err != nil {
 		return Line{"memory", err.Error(), "pass --min-free 0 --min-free-start 0", true}
 	}
-	system := limits.System{Total: limits.Size(memory.TotalBytes), Free: limits.Size(memory.FreeBytes)}
 	text := fmt.Sprintf("%v free of %v", system.Free, system.Total)
 	if system.Below(bounds.MinFreeStart) {
 		return Line{"memory", text, "close something, or lower --min-free-start", true}
@@ -122,14 +127,10 @@ func diagnoseMemory(bounds limits.Limits) Line {
 	return Line{Topic: "memory", Text: text}
 }
 
-func diagnoseFolders(project godot.Project) []Line {
-	stateDir, err := platform.StateDir()
-	if err != nil {
-		return []Line{{"logs", err.Error(), "point TMPDIR (on Windows, TMP) at a folder that can be written", true}}
-	}
-	logs := Line{Topic: "logs", Text: filepath.Join(stateDir, "logs") + " is writable"}
+func diagnoseFolders(stateDir string, project godot.Project) []Line {
+	logs := Line{Topic: "logs", Text: filepath.Join(platform.LastingDir(stateDir, project.Dir), "logs") + " is writable"}
 	if preferred := platform.StateDirs()[0]; stateDir != preferred {
-		logs.Text += "; --slots and --alone see only the runs that use it too"
+		logs.Text += "; --slots and --alone see only the runs that use " + stateDir
 		logs.Fix = "to share them with all runs, allow writing in " + preferred
 	}
 	if project.Dir == "" {
@@ -147,13 +148,12 @@ func diagnoseFolders(project godot.Project) []Line {
 	}
 }
 
-func diagnoseOffscreen() Line {
+func diagnoseOffscreen(ctx context.Context, supervisor *supervise.Supervisor, stateDir string) Line {
 	if runtime.GOOS != "linux" {
 		return Line{Topic: "offscreen", Text: "only with the Summer engine"}
 	}
-	path, err := exec.LookPath("Xvfb")
-	if err != nil {
-		return Line{Topic: "offscreen", Text: "Xvfb is missing", Fix: "for --offscreen, install it: `apt install xvfb`"}
+	if err := display.Try(ctx, supervisor, stateDir); err != nil {
+		return Line{Topic: "offscreen", Text: "no display can be had", Fix: err.Error()}
 	}
-	return Line{Topic: "offscreen", Text: path}
+	return Line{Topic: "offscreen", Text: "Xvfb starts"}
 }

@@ -1,6 +1,7 @@
 package godot
 
 import (
+	"cmp"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -171,11 +172,7 @@ func RunningEngine(argv []string, dir string) (Args, bool) {
 	for at := range min(len(argv), 2) {
 		interpreted := slices.Contains([]string{"sh", "bash", "dash", "zsh"}, disk.ProgramName(argv[0]))
 		if IsEngine(argv[at]) && (at == 0 || interpreted) {
-			major := 4
-			if name := disk.ProgramName(argv[at]); strings.HasPrefix(name, "godot3") || strings.HasPrefix(name, "godot_v3") {
-				major = 3
-			}
-			return ParseArgs(argv[at+1:], dir, major), true
+			return ParseArgs(argv[at+1:], dir, cmp.Or(majorInName(argv[at]), 4)), true
 		}
 	}
 	return Args{}, false

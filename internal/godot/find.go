@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -22,14 +23,22 @@ type Engine struct {
 	Path, Source string
 }
 
+// The sources of an engine that nobody has named.
+const fromPath, fromInstallFolder = "PATH", "an install folder"
+
+// WasNamed reports whether the user chose this very engine.
+func (e Engine) WasNamed() bool {
+	return e.Source != fromPath && e.Source != fromInstallFolder
+}
+
 // Search says where to look for the engine that the bare word means.
 type Search struct {
-	Flag       string     // from --engine
-	Configured string     // from boundrun.toml
-	Major      func() int // that the project was made for, or 0
-	Renders    bool       // a build without a renderer will not do
-	Name       string     // to look for on PATH before any other
-	Skip       []string   // shims that have been passed already
+	Flag       string   // from --engine
+	Configured string   // from boundrun.toml
+	Major      int      // that the project was made for, or 0
+	Renders    bool     // a build without a renderer will not do
+	Name       string   // to look for on PATH before any other
+	Skip       []string // shims that have been passed already
 }
 
 // Variables lists the environment variables that name an engine, in order of precedence.
@@ -49,6 +58,7 @@ func (s Search) Named() []Engine {
 }
 
 // Find gives the engine. One that was named and is missing is an error: another might be the wrong version.
+// Of those that are installed, it passes over one whose name shows another major version than the project's.
 func (s Search) Find() (Engine, error) {
 	for _, named := range s.Named() {
 		path, err := Executable(named.Path)
@@ -61,48 +71,76 @@ func (s Search) Find() (Engine, error) {
 			return Engine{consoleTwin(path), named.Source}, err
 		}
 	}
-	searchPath := pathFolders()
-	path := s.firstOf(slices.Compact([]string{cmp.Or(s.Name, BareWord), BareWord}), searchPath)
-	if path == "" {
-		path = s.firstOf(s.usualNames(), searchPath)
-	}
-	if path != "" {
-		return Engine{consoleTwin(behindLauncher(path)), "PATH"}, nil
-	}
-	for i, dir := range append(searchPath, installFolders()...) {
-		path := s.newestIn(dir)
-		switch {
-		case path == "":
-		case i < len(searchPath):
-			return Engine{consoleTwin(behindLauncher(path)), "PATH"}, nil
-		default:
-			return Engine{consoleTwin(behindLauncher(path)), "an install folder"}, nil
+	if s.Name != "" && s.Name != BareWord {
+		if path := s.onPath(s.Name); path != "" {
+			return Engine{path, "the name " + s.Name}, nil
 		}
 	}
-	return Engine{}, NotInstalledError{}
+	var first Engine
+	for engine := range s.Installed() {
+		if major := majorInName(engine.Path); major == 0 || s.Major == 0 || major == s.Major {
+			return engine, nil
+		}
+		first = cmp.Or(first, engine)
+	}
+	if first.Path == "" {
+		return first, NotInstalledError{}
+	}
+	return first, nil
+}
+
+// Installed yields the engines that can be found with no setting, the likeliest first. One may come twice.
+func (s Search) Installed() iter.Seq[Engine] {
+	return func(yield func(Engine) bool) {
+		for _, name := range append([]string{BareWord}, s.usualNames()...) {
+			if path := s.onPath(name); path != "" && !yield(Engine{path, fromPath}) {
+				return
+			}
+		}
+		searchPath := pathFolders()
+		for i, dir := range append(searchPath, installFolders()...) {
+			source := fromPath
+			if i >= len(searchPath) {
+				source = fromInstallFolder
+			}
+			entries, _ := os.ReadDir(dir)
+			for _, entry := range slices.Backward(entries) { // the name of the latest version sorts last
+				if file := filepath.Join(dir, entry.Name()); IsEngine(file) {
+					if path := s.usable(file); path != "" && !yield(Engine{path, source}) {
+						return
+					}
+				}
+			}
+		}
+	}
 }
 
 // OtherNamesOnPath lists the usual names, but for the bare word, under which an engine is on PATH.
 func (s Search) OtherNamesOnPath() []string {
-	dirs := pathFolders()
-	names := slices.DeleteFunc(s.usualNames(), func(name string) bool { return s.firstOf([]string{name}, dirs) == "" })
-	slices.Sort(names)
-	return names
+	return slices.DeleteFunc(Search{}.usualNames(), func(name string) bool { return s.onPath(name) == "" })
 }
 
 func pathFolders() []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return !filepath.IsAbs(dir) })
 }
 
-func (s Search) firstOf(names, dirs []string) string {
-	for _, name := range names {
-		for _, dir := range dirs {
-			if path, err := exec.LookPath(filepath.Join(dir, name)); err == nil && !s.isShim(path) && !dropsArguments(path) {
-				return path
-			}
+// onPath gives the first usable engine of that name, or empty.
+func (s Search) onPath(name string) string {
+	for _, dir := range pathFolders() {
+		if path := s.usable(filepath.Join(dir, name)); path != "" {
+			return path
 		}
 	}
 	return ""
+}
+
+// usable gives the program to start for a file, or empty if it cannot serve as the engine.
+func (s Search) usable(file string) string {
+	path, err := Executable(file)
+	if err != nil || s.isShim(path) || dropsArguments(path) {
+		return ""
+	}
+	return consoleTwin(behindScoopShim(path))
 }
 
 // NotInstalledError means that no engine was named, and none was found.
@@ -117,28 +155,11 @@ func (NotInstalledError) Unwrap() error {
 }
 
 func (s Search) usualNames() []string {
-	four := []string{"godot4", "godot-4", "godot-mono", "redot"}
 	three := []string{"godot3-server", "godot3"}
 	if s.Renders {
 		slices.Reverse(three)
 	}
-	if s.Major != nil && s.Major() == 3 {
-		return append(three, four...)
-	}
-	return append(four, three...)
-}
-
-// newestIn picks the engine in a folder whose name sorts last, as the latest version's does.
-func (s Search) newestIn(dir string) string {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range slices.Backward(entries) {
-		if candidate := filepath.Join(dir, entry.Name()); IsEngine(candidate) {
-			if path, err := Executable(candidate); err == nil && !s.isShim(path) && !dropsArguments(path) {
-				return path
-			}
-		}
-	}
-	return ""
+	return append([]string{"godot4", "godot-4", "godot-mono", "redot"}, three...)
 }
 
 func installFolders() []string {
@@ -164,14 +185,8 @@ func installFolders() []string {
 }
 
 func examplePath() string {
-	switch runtime.GOOS {
-	case "windows":
-		return `C:\Godot\Godot_v4.5-stable_win64.exe`
-	case "darwin":
-		return "/Applications/Godot.app"
-	default:
-		return "/opt/godot/Godot_v4.5-stable_linux.x86_64"
-	}
+	examples := map[string]string{"windows": `C:\Godot\Godot_v4.6-stable_win64.exe`, "darwin": "/Applications/Godot.app"}
+	return cmp.Or(examples[runtime.GOOS], "/opt/godot/Godot_v4.6-stable_linux.x86_64")
 }
 
 // Executable gives the absolute path of a program that is named as in a shell, or of the one in a macOS app.
@@ -185,6 +200,9 @@ func Executable(word string) (string, error) {
 		}
 	}
 	path, err := exec.LookPath(word)
+	if err != nil && runtime.GOOS == "windows" && filepath.IsAbs(word) && string(readStart(word, 2)) == "MZ" {
+		return disk.RealPath(word), nil // a program with no extension, as setup-godot links it
+	}
 	if lookErr, ok := errors.AsType[*exec.Error](err); ok && !errors.Is(err, exec.ErrDot) {
 		if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
 			return "", fs.ErrNotExist
@@ -208,13 +226,9 @@ func (s Search) isShim(path string) bool {
 	self, _ := os.Executable()
 	return slices.ContainsFunc(append([]string{self}, s.Skip...), func(shim string) bool {
 		info, err := os.Stat(shim)
-		return err == nil && (os.SameFile(info, candidate) || (info.Size() == candidate.Size() && sameStart(shim, path)))
+		const buildIDWithin = 16 << 10 // Go writes it near the start
+		return err == nil && info.Size() == candidate.Size() && bytes.Equal(readStart(shim, buildIDWithin), readStart(path, buildIDWithin))
 	})
-}
-
-// sameStart compares the beginnings of two programs, where Go writes the id of a build.
-func sameStart(a, b string) bool {
-	return bytes.Equal(readStart(a, 16<<10), readStart(b, 16<<10))
 }
 
 func readStart(path string, size int64) []byte {

@@ -3,6 +3,7 @@
 package godot
 
 import (
+	"boundrun/internal/disk"
 	"slices"
 	"strings"
 )
@@ -44,4 +45,13 @@ func describesBuild(word string) bool {
 	default:
 		return false
 	}
+}
+
+// majorInName gives the major version in a name such as godot3 or Godot_v4.5-stable, or 0.
+func majorInName(path string) int {
+	version := strings.TrimLeft(strings.TrimPrefix(disk.ProgramName(path), "godot"), "-_v")
+	if !strings.HasPrefix(version, "3") && !strings.HasPrefix(version, "4") {
+		return 0
+	}
+	return int(version[0] - '0')
 }

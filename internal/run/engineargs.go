@@ -37,7 +37,6 @@ func (s *start) prepareEngine() error {
 		args = slices.Concat(godot.MuteArgs(), args, e.parsed.WithoutSound(e.Args))
 	}
 	s.command.Args = slices.Concat(s.prefix(), []string{e.binary.Path}, args)
-	s.command.Delegate = godot.BehindConsoleTwin(e.binary.Path)
 	return nil
 }
 

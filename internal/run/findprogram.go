@@ -29,10 +29,8 @@ func (r Request) search(options config.Options) godot.Search {
 func (r Request) FindEngine(renders bool) (godot.Engine, error) {
 	search := r.search(r.Resolve("engine"))
 	search.Renders = renders
-	search.Major = func() int {
-		project, _ := godot.OpenProject(r.ProjectDir()) // one that cannot be read prefers no version
-		return project.Major()
-	}
+	project, _ := godot.OpenProject(r.ProjectDir()) // one that cannot be read prefers no version
+	search.Major = project.Major()
 	return search.Find()
 }
 

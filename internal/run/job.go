@@ -11,7 +11,6 @@ import (
 	"boundrun/internal/config"
 	"boundrun/internal/godot"
 	"boundrun/internal/verdict"
-	"boundrun/logfile"
 	"boundrun/supervise"
 )
 
@@ -25,7 +24,7 @@ type Job struct {
 	// These come with the turn.
 	turn        *supervise.Turn
 	stateDir    string
-	logs        logfile.Store
+	lastingDir  string   // for the files that a summary names
 	stems       []string // of the logs and scratch files so far
 	scratch     []string // to delete when the turn is over
 	loggedBytes int64

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 
 	"boundrun/internal/config"
@@ -30,10 +28,8 @@ func (p *program) vetOffscreen() error {
 	case runtime.GOOS != "linux":
 		return errors.New("--offscreen needs Linux or the Summer engine; here, run with a window and --watch, or keep the gate to systems = [\"linux\"]")
 	}
-	if _, err := exec.LookPath("Xvfb"); err != nil {
-		return errors.New("--offscreen needs the program Xvfb; on Debian and Ubuntu, `apt install xvfb`")
-	}
-	return nil
+	_, err := display.Find()
+	return err
 }
 
 func (p *program) needsDisplay() bool {
@@ -46,7 +42,7 @@ func (p *program) needsDisplay() bool {
 	case e.isSummer() || e.Under("xvfb-run") || e.isServerBuild():
 		return false
 	case p.isInternal && e.version.Major == 3: // it has no headless mode
-		_, err := exec.LookPath("Xvfb")
+		_, err := display.Find()
 		return err == nil
 	default:
 		return p.options.Offscreen && !e.parsed.Headless
@@ -102,17 +98,14 @@ func (p *program) resolution() string {
 	return size("width") + "x" + size("height")
 }
 
-// giveDisplay has a program draw on the tree's virtual display.
-func (t *tree) giveDisplay(s *start) error {
-	if t.display == nil {
-		dir, err := s.scratchDir("display")
-		if err == nil {
-			t.display, err = display.New(filepath.Join(dir, "Xauthority"), s.resolution())
-		}
-		if err != nil {
-			return fmt.Errorf("cannot prepare the virtual display: %w", err)
-		}
+// addDisplay gives the tree a virtual display of the size that a program needs.
+func (t *tree) addDisplay(s *start) error {
+	dir, err := s.scratchDir("display")
+	if err == nil {
+		t.display, err = display.New(filepath.Join(dir, "Xauthority"), s.resolution())
 	}
-	s.command.Env = func() []string { return slices.Concat(s.env, t.display.Environment()) }
+	if err != nil {
+		return fmt.Errorf("cannot prepare the virtual display: %w", err)
+	}
 	return nil
 }

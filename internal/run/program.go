@@ -154,7 +154,7 @@ func (p *program) findPrograms(search godot.Search) (err error) {
 		p.enginesByPath = godot.EnginesByPath(p.words, p.path, p.dir)
 		return p.installShim(search)
 	}
-	search.Major = p.project.Major
+	search.Major = p.project.Major()
 	e.binary, err = e.find(search, p.dir)
 	if err != nil {
 		return err

@@ -15,7 +15,7 @@ import (
 
 // snapshotProjectFile keeps project.godot as it is before a run.
 func (j *Job) snapshotProjectFile(p *program) *artifact.ProjectFile {
-	file := artifact.SnapshotProjectFile(p.project, j.stateDir)
+	file := artifact.SnapshotProjectFile(p.project, j.lastingDir)
 	if p.kind.usesEditor() {
 		file.BackUp() // now, in case boundrun is killed
 	}

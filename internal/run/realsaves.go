@@ -31,7 +31,7 @@ func (j *Job) inspectRealSaves(t *tree, facts *verdict.Facts) {
 	if t.realSaves.Dir == "" {
 		return
 	}
-	store := logfile.Store{Dir: filepath.Join(j.stateDir, "earlier-saves")}
+	store := logfile.Store{Dir: filepath.Join(j.lastingDir, "earlier-saves")}
 	backup := store.NewStem(filepath.Base(t.realSaves.Dir))
 	lost, err := t.realSaves.SaveLost(backup)
 	if err != nil {

@@ -61,7 +61,7 @@ func (s *start) needsMovedHome() bool {
 
 // installShim makes the godot for a program that is no engine. It needs no turn, and so holds up no other run.
 func (p *program) installShim(search godot.Search) error {
-	search.Major = p.project.Major
+	search.Major = p.project.Major()
 	engine, err := search.Find()
 	if errors.Is(err, godot.NotInstalledError{}) { // of any other fault, the shim tells when it is called
 		return nil

@@ -54,8 +54,8 @@ func (j *Job) prepare(programs ...*program) (*tree, error) {
 			return nil, err
 		}
 		t.starts = append(t.starts, s)
-		if p.needsDisplay() {
-			if err := t.giveDisplay(s); err != nil {
+		if t.display == nil && p.needsDisplay() {
+			if err := t.addDisplay(s); err != nil {
 				return nil, err
 			}
 		}
@@ -71,7 +71,7 @@ func (j *Job) prepareStart(p *program) (*start, error) {
 		return nil, err
 	}
 	s := &start{program: p, job: j}
-	s.command = supervise.Command{Path: p.path, Args: p.argv, Dir: p.dir, Env: func() []string { return s.env }}
+	s.command = supervise.Command{Path: p.path, Args: p.argv, Dir: p.dir}
 	isUsersOwn := p.server == nil && !p.isInternal
 	s.command.Shown = isUsersOwn && j.ShowsOutput()
 	s.command.Input = isUsersOwn
@@ -89,13 +89,15 @@ func (j *Job) prepareStart(p *program) (*start, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.command.Env = slices.Concat(s.env, s.alertVariables())
+	s.command.LineBuffered = s.mayHoldLinesBack()
 	s.addJudge()
 	return s, nil
 }
 
 func (s *start) nameFiles() {
 	s.stem = s.job.newStem()
-	s.command.SaveTo = s.stem + ".log"
+	s.command.SaveTo = s.job.logStem(s.stem) + ".log"
 	if log := s.job.Shim.Log(); log != "" && !s.isInternal {
 		s.command.SaveTo = log
 	}

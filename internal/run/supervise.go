@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"boundrun/internal/disk"
 	"boundrun/internal/userdir"
 	"boundrun/internal/verdict"
 	"boundrun/lock"
@@ -14,6 +15,13 @@ import (
 func (t *tree) supervise(ctx context.Context) verdict.Facts {
 	j := t.job
 	primary := t.primary()
+	if len(t.starts) > 1 {
+		leave, err := j.enter(ctx, lock.MachineServers, "")
+		if err != nil {
+			return verdict.Refused(err)
+		}
+		defer leave()
+	}
 	if primary.worksOnCache() {
 		leave, err := j.enter(ctx, lock.ProjectCache, primary.project.Dir)
 		if err != nil {
@@ -25,6 +33,7 @@ func (t *tree) supervise(ctx context.Context) verdict.Facts {
 	work := supervise.Job{
 		Limits:       primary.options.Limits,
 		EndsAtDialog: !primary.options.Watch,
+		Windowless:   len(t.starts) == 1 && primary.engine != nil && primary.engine.isHeadless(),
 		DumpsStack:   j.mayDumpStack,
 		IsWorker:     primary.isWorker,
 	}
@@ -56,13 +65,16 @@ func (t *tree) supervise(ctx context.Context) verdict.Facts {
 	if j.Shim.FromScript() {
 		result = interruptedIfTold(result)
 	}
+	if t.display != nil && t.display.Err() != nil && (result.Ending.Completed() || result.Ending == supervise.TimedOut) {
+		return verdict.Refused(t.display.Err())
+	}
 	return t.facts(result)
 }
 
 // facts gathers what the supervisor and the judges saw.
 func (t *tree) facts(result supervise.Result) verdict.Facts {
 	primary := t.primary()
-	facts := verdict.Facts{Result: result, Log: primary.command.SaveTo}
+	facts := verdict.Facts{Result: result, Log: primary.savedLog()}
 	facts.Evidence.Scripts = t.scripts
 	started := result.Commands
 	if t.display != nil && len(started) > 0 {
@@ -76,7 +88,7 @@ func (t *tree) facts(result supervise.Result) verdict.Facts {
 	for _, s := range t.starts {
 		facts.AddNotes(s.notes...)
 		if s.server != nil {
-			facts.Evidence.Servers = append(facts.Evidence.Servers, verdict.Server{Name: s.server.Name, Log: s.command.SaveTo})
+			facts.Evidence.Servers = append(facts.Evidence.Servers, verdict.Server{Name: s.server.Name, Log: s.savedLog()})
 		}
 	}
 	if len(started) < len(t.starts) {
@@ -93,4 +105,12 @@ func (t *tree) facts(result supervise.Result) verdict.Facts {
 	primary.frames.explain(&facts)
 	primary.judgeUnfinished(&facts)
 	return facts
+}
+
+// savedLog is empty for a program that never started, or whose log could not be made.
+func (s *start) savedLog() string {
+	if !disk.Exists(s.command.SaveTo) {
+		return ""
+	}
+	return s.command.SaveTo
 }

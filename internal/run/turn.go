@@ -1,10 +1,12 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -29,7 +31,7 @@ func (j *Job) TakeTurn(ctx context.Context) error {
 	}
 	primary := j.primary()
 	j.stateDir = dir
-	j.logs = logfile.Store{Dir: filepath.Join(dir, "logs")}
+	j.lastingDir = platform.LastingDir(dir, cmp.Or(primary.lockedDir, j.Dir))
 	project := primary.project.Dir
 	j.pruning.Go(func() { j.pruneState(project) }) // during the wait, or while the command starts
 
@@ -91,9 +93,18 @@ func (j *Job) newStem() string {
 	if label == "" {
 		label = primary.path
 	}
-	stem := j.logs.NewStem(filepath.Base(label))
-	j.stems = append(j.stems, stem)
+	stem := logsIn(j.stateDir).NewStem(filepath.Base(label))
+	j.stems = append(j.stems, stem, j.logStem(stem))
 	return stem
+}
+
+// logStem differs from the stem of the scratch files only in a sandbox.
+func (j *Job) logStem(stem string) string {
+	return filepath.Join(logsIn(j.lastingDir).Dir, filepath.Base(stem))
+}
+
+func logsIn(dir string) logfile.Store {
+	return logfile.Store{Dir: filepath.Join(dir, "logs")}
 }
 
 func (j *Job) scratchPath(stem, purpose string) string {
@@ -120,7 +131,7 @@ func (r *Runner) Release() {
 }
 
 func (j *Job) pruneState(project string) {
-	if j.logs.Crowded() {
+	if logsIn(j.lastingDir).Crowded() {
 		j.trimLogs()
 	}
 	j.lastingUserDirs().Prune(project)
@@ -131,5 +142,7 @@ func (j *Job) trimLogs() {
 	for _, run := range lock.Runs([]string{j.stateDir}, "") {
 		inUse = append(inUse, run.Files...)
 	}
-	j.logs.Trim(inUse)
+	for _, dir := range slices.Compact([]string{j.stateDir, j.lastingDir}) {
+		logsIn(dir).Trim(inUse)
+	}
 }

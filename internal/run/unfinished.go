@@ -3,12 +3,10 @@ package run
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
-	"boundrun/internal/phrase"
 	"boundrun/internal/verdict"
 	"boundrun/platform"
 )
@@ -21,13 +19,8 @@ func (s *start) isWorker(process platform.Program) bool {
 	if len(process.Args) == 0 {
 		return false
 	}
-	// Of a process that has just ended, only the start of its name is known.
-	name := strings.ToLower(process.Name)
-	if len(process.Args) == 1 && phrase.HasAnyPrefix(name, "godot_v", "godot.", "godot3", "godot4") {
-		return true
-	}
 	_, isEngine := godot.RunningEngine(process.Args, process.Dir)
-	isNestedRun := disk.ProgramName(name) == "boundrun"
+	isNestedRun := disk.ProgramName(process.Name) == "boundrun"
 	return isEngine || isNestedRun || process.Args[0] == s.shimEngine.Path
 }
 
@@ -69,7 +62,7 @@ func (s *start) judgeUnfinished(facts *verdict.Facts) {
 	}
 	testsPassed := slices.ContainsFunc(facts.Commands, func(f verdict.Findings) bool { return f.Tests != nil && f.Tests.Passed > 0 }) ||
 		slices.ContainsFunc(facts.Engines, func(r verdict.Report) bool { return r.Tests != nil && r.Tests.Passed > 0 })
-	mayServe := len(facts.Result.FailedWorkers) == 0 && !slices.ContainsFunc(unfinished, importsOrExports)
+	mayServe := !facts.Result.WorkerFailed && !slices.ContainsFunc(unfinished, importsOrExports)
 	areServers := testsPassed && mayServe && !s.startedEngineAfterTests(facts)
 	if !areServers {
 		facts.AddError(fmt.Sprintf("the command returned while the engine %v was still at work, so its result is unknown", unfinished[0].Process),

@@ -91,3 +91,20 @@ func (r *Runner) EngineVersion(ctx context.Context, found godot.Engine, dir stri
 	err := r.learnVersion(ctx, p)
 	return p.engine.version, err
 }
+
+// FittingEngine gives the engine that was found unless, when asked, it is of another major version than the project's,
+// nobody has named it, and one that fits is installed.
+func (r *Runner) FittingEngine(ctx context.Context, request Request, found godot.Engine, project godot.Project) godot.Engine {
+	if found.WasNamed() || project.Major() == 0 {
+		return found
+	}
+	if version, _ := r.EngineVersion(ctx, found, project.Dir); !version.Known() || version.Major == project.Major() {
+		return found
+	}
+	for other := range request.search(request.Resolve("engine", "offscreen")).Installed() {
+		if version, _ := r.EngineVersion(ctx, other, project.Dir); version.Major == project.Major() {
+			return other
+		}
+	}
+	return found
+}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -34,13 +33,17 @@ func (j *Job) vet(ctx context.Context, p *program) error {
 	// Only Godot 3 heeds -q and --no-window, which make an editor a batch job.
 	mayBeBatchJob := !p.options.Watch && (slices.Contains(p.engine.Args, "-q") || slices.Contains(p.engine.Args, "--no-window"))
 	if p.kind != personsEditor || mayBeBatchJob {
+		p.engine.binary = j.runner.FittingEngine(ctx, j.Request, p.engine.binary, p.project)
+		if len(p.engine.Prefix) == 0 {
+			p.path = p.engine.binary.Path
+		}
 		if err := j.runner.learnVersion(ctx, p); err != nil {
 			return err
 		}
 	}
 	switch {
 	case p.kind != personsEditor:
-		return cmp.Or(p.vetMainLoop(), p.vetHasProject())
+		return p.vetHasProject()
 	case j.Shim.FromScript(): // the run around the script bounds it in any case
 		p.kind = editorJob
 		return nil
@@ -68,20 +71,6 @@ func (j *Job) vetFlagOrder(p *program) error {
 		j.addNote(fmt.Sprintf("--%s went to the engine; if it is meant for boundrun, it goes first, as in %s", name, order))
 	}
 	return nil
-}
-
-// vetMainLoop refuses a script that would make the engine open a dialog. On Linux the engine says so, and exits.
-func (p *program) vetMainLoop() error {
-	args := p.engine.parsed
-	if runtime.GOOS == "linux" || args.Script == "" || args.CheckOnly || args.HasPack {
-		return nil
-	}
-	base := p.project.NativeBase(godot.FilePath(args.Script, args.Dir))
-	if base == "" || base == "SceneTree" || base == "MainLoop" {
-		return nil
-	}
-	return fmt.Errorf("%s extends %s, and -s needs a script that extends SceneTree; run a Node with `boundrun --autoload SCRIPT godot --headless`",
-		args.Script, base)
 }
 
 // vetHasProject refuses work on a project that the engine will not find.

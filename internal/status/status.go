@@ -44,6 +44,9 @@ func Read(named, dir string) (Status, error) {
 	runs := lock.Runs(platform.StateDirs(), project)
 	for _, run := range runs {
 		entry := Entry{PID: run.PID, Command: run.Command, Project: run.Project, MemoryBytes: run.MemoryBytes}
+		if !run.Local() { // its pid would name some other process here
+			entry.PID = 0
+		}
 		if run.Started.IsZero() {
 			entry.AgeSeconds = inSeconds(time.Since(run.Arrived))
 			status.Waiters = append(status.Waiters, entry)
