@@ -82,7 +82,9 @@ func (a *app) verify(ctx context.Context, request run.Request) verdict.Report {
 		return request.Refuse(ctx, err)
 	}
 	for report := range verification.Run(ctx) {
-		a.console.summarise(report, false)
+		if !verification.HasOneGate() { // its summary is that of the verification
+			a.console.summarise(report, false)
+		}
 	}
 	return verification.Conclude(ctx)
 }

@@ -70,6 +70,11 @@ func Read(path string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
+	return Parse(path, text)
+}
+
+// Parse reads and checks the text of a file that lies at path, or would.
+func Parse(path, text string) (File, error) {
 	if err := checkSize(path, text); err != nil {
 		return File{}, err
 	}

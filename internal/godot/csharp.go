@@ -39,6 +39,19 @@ func (p Project) CSharpProjects() []string {
 	return beside
 }
 
+// HasOwnCSharp reports whether the project holds C# outside its addons.
+func (p Project) HasOwnCSharp() bool {
+	listing, _ := p.List() // what cannot be read cannot be built either
+	return slices.ContainsFunc(listing.Files, func(file string) bool {
+		return filepath.Ext(file) == ".cs" && !strings.HasPrefix(file, "addons/")
+	})
+}
+
+// LacksCSharp reports whether the engine is known to be a build without C#.
+func (v Version) LacksCSharp() bool {
+	return v.Known() && !strings.Contains(v.Text, ".mono")
+}
+
 func isCSharpProject(file string) bool {
 	return strings.EqualFold(filepath.Ext(file), ".csproj") && !strings.HasPrefix(filepath.Base(file), ".") && disk.IsFile(file)
 }

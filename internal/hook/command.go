@@ -10,41 +10,21 @@ import (
 	"boundrun/limits"
 )
 
-// No real command has more launchers, and each costs a pass over its words.
-const maxLaunchers = 8
-
 // bareEngine is a command that starts the engine without boundrun.
 type bareEngine struct {
 	edits []edit   // put it under boundrun; none if the agent has to write another line
 	flags []string // that those give to boundrun
 }
 
-// bareEngine looks behind the command's launchers, and its prefixes such as xvfb-run.
+// bareEngine looks behind the command's launcher, and its prefixes such as xvfb-run.
+// boundrun goes before the prefixes, and so ends them too.
 func (c command) bareEngine(line string) (engine bareEngine, found bool) {
-	words := c.words
-	var prefixes []word // all those passed so far
-	for range maxLaunchers {
-		if len(words) == 0 {
-			break
-		}
-		if rest, isLauncher := launched(words); isLauncher {
-			words = rest
-			continue
-		}
-		program, known := godot.SplitCommand(texts(words), godot.IsEngine)
-		if known {
-			// boundrun goes before the prefixes, and so ends them too.
-			prefixes = append(prefixes, words[:len(program.Prefix)]...)
-			return c.corrected(line, words[0].start, prefixes, program.Args), !onlyAsks(program.Args)
-		}
-		program, _ = godot.BehindWrappers(texts(words))
-		if len(program.Prefix) == 0 {
-			return bareEngine{}, startsEngineIndirectly(words)
-		}
-		prefixes = append(prefixes, words[:len(program.Prefix)]...)
-		words = words[len(program.Prefix):]
+	words := launched(c.words)
+	if program, isEngine := godot.SplitCommand(texts(words), godot.IsEngine); isEngine {
+		return c.corrected(line, words[0].start, words[:len(program.Prefix)], program.Args), !onlyAsks(program.Args)
 	}
-	return bareEngine{}, false
+	program, found := godot.BehindWrappers(texts(words))
+	return bareEngine{}, found && startsEngineIndirectly(words[len(program.Prefix):])
 }
 
 // onlyAsks reports whether the engine is asked for its version or help, which needs no boundrun.
@@ -73,9 +53,7 @@ func (c command) corrected(line string, at int, prefixes []word, args []string) 
 			flag = "--run-for"
 		}
 		engine.flags = append(engine.flags, flag, duration.of(line))
-		for _, w := range timeout {
-			engine.edits = append(engine.edits, deletionWithSpaceAfter(line, w.span))
-		}
+		engine.edits = append(engine.edits, deletionWithSpaceAfter(line, span{timeout[0].start, duration.end}))
 	}
 	engine.edits = append(engine.edits, insertion(at, strings.Join(append([]string{"boundrun"}, engine.flags...), " ")+" "))
 	return engine

@@ -4,13 +4,12 @@ package hook
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"io"
 	"runtime"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"boundrun/internal/textfile"
 )
@@ -41,11 +40,11 @@ type call struct {
 	Dir       string `json:"cwd"`
 	Tool      string `json:"tool_name"`
 	ToolInput struct {
-		Command commandLine `json:"command"`
+		Command string `json:"command"`
 	} `json:"tool_input"`
-	CodexTurnID   string      `json:"turn_id"`
-	CursorCommand commandLine `json:"command"`
-	CursorVersion string      `json:"cursor_version"`
+	CodexTurnID   string `json:"turn_id"`
+	CursorCommand string `json:"command"`
+	CursorVersion string `json:"cursor_version"`
 }
 
 func readCall(input io.Reader) (c call, ok bool) {
@@ -59,25 +58,6 @@ func readCall(input io.Reader) (c call, ok bool) {
 	return c, err == nil
 }
 
-// commandLine is a shell line, which some tools send as a list of words.
-type commandLine string
-
-func (l *commandLine) UnmarshalJSON(data []byte) error {
-	var words []string
-	if err := json.Unmarshal(data, &words); err != nil {
-		return json.Unmarshal(data, (*string)(l))
-	}
-	for i, word := range words {
-		quoted, err := syntax.Quote(word, syntax.LangBash)
-		if err != nil {
-			return err
-		}
-		words[i] = quoted
-	}
-	*l = commandLine(strings.Join(words, " "))
-	return nil
-}
-
 // Cursor also runs the hooks in Claude Code's settings, and names their event its own way.
 func (c call) fromCursor() bool {
 	hasItsEvent := c.Event == "beforeShellExecution" || c.Event == "preToolUse"
@@ -88,29 +68,21 @@ func (c call) fromGemini() bool {
 	return c.Event == "BeforeTool" || c.Tool == "run_shell_command"
 }
 
-func (c call) fromCodex() bool {
-	return c.CodexTurnID != ""
-}
-
 // line is the shell line that is about to run, or empty for any other event or tool.
 func (c call) line() string {
 	events := []string{"", "PreToolUse", "preToolUse", "BeforeTool", "beforeShellExecution"}
-	tools := []string{"", "bash", "powershell", "shell", "run_shell_command", "exec_command", "shell_command", "local_shell"}
-	switch {
-	case !slices.Contains(events, c.Event) || !slices.Contains(tools, strings.ToLower(c.Tool)):
+	tools := []string{"", "bash", "powershell", "shell", "run_shell_command", "exec_command", "shell_command"}
+	if !slices.Contains(events, c.Event) || !slices.Contains(tools, strings.ToLower(c.Tool)) {
 		return ""
-	case c.CursorCommand != "":
-		return string(c.CursorCommand)
-	default:
-		return string(c.ToolInput.Command)
 	}
+	return cmp.Or(c.CursorCommand, c.ToolInput.Command)
 }
 
 // shells lists those that may get the line, the likeliest first. Only Claude Code says which it is:
 // Codex calls PowerShell "Bash" too.
 func (c call) shells() []shell {
 	onWindows := runtime.GOOS == "windows" || strings.Index(c.Dir, `:\`) == 1
-	hidesItsShell := c.fromCodex() || c.fromCursor() || c.fromGemini()
+	hidesItsShell := c.CodexTurnID != "" || c.fromCursor() || c.fromGemini()
 	switch {
 	case strings.EqualFold(c.Tool, "PowerShell") || strings.HasPrefix(c.line(), "& "):
 		return []shell{powerShell}

@@ -88,13 +88,6 @@ func TestEachAgentOnWindowsIsAnsweredInItsOwnShape(t *testing.T) {
 	}
 }
 
-func TestCommandMayBeAListOfWords(t *testing.T) {
-	got := claudeReason(t, claudeCall("shell", "", []string{"godot", "-s", "my test.gd"}))
-	if !strings.HasSuffix(got, "\nboundrun godot -s 'my test.gd'") {
-		t.Errorf("have %q", got)
-	}
-}
-
 func TestCallThatMakesNoSenseGetsNoAnswer(t *testing.T) {
 	afterwards := claudeCall("Bash", "", "godot")
 	afterwards["hook_event_name"] = "PostToolUse"

@@ -11,22 +11,24 @@ import (
 	"boundrun/internal/godot"
 )
 
-// launched gives the command that the first word runs, if that is a launcher.
-func launched(words []word) (command []word, isLauncher bool) {
+// launched gives the command that the first word runs if that is a launcher, and otherwise all the words.
+func launched(words []word) []word {
+	if len(words) == 0 {
+		return nil
+	}
 	args := words[1:]
 	switch disk.ProgramName(words[0].text) {
 	case "exec", "eval", "command", "nohup", "setsid", "winpty", "caffeinate":
-		command = args // with an option, as in `command -v`, it may run nothing
+		return args // with an option, as in `command -v`, it may run nothing
 	case "xargs":
-		command = afterOptions(args, "-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E")
+		return afterOptions(args, "-I", "-n", "-P", "-L", "-d", "-a", "-s", "-E")
 	case "sudo", "doas":
-		command = afterOptions(args, "-u", "--user", "-g", "--group")
+		return afterOptions(args, "-u", "--user", "-g", "--group")
 	case "find":
-		command = after(args, "-exec", "-execdir")
+		return after(args, "-exec", "-execdir")
 	default:
-		return nil, false
+		return words
 	}
-	return command, true
 }
 
 // startsEngineIndirectly reports whether the first word is a shell or Start-Process, and is told to run a bare engine.

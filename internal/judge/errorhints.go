@@ -35,6 +35,8 @@ func (j *Judge) hintFor(e verdict.Error) string {
 		return "--headless renders nothing, so no screenshot can be taken; use `boundrun --offscreen` without --headless"
 	case says("inherit from SceneTree or MainLoop", "not inherit from a MainLoop"):
 		return "-s needs a script that extends SceneTree; run a Node with `boundrun --autoload SCRIPT godot --headless`"
+	case says("No loader found for resource") && says(".cs ", ".cs.") && j.subject.Version.LacksCSharp():
+		return "this engine has no C#; name the engine's .NET build in GODOT_BIN"
 	case says("no main scene defined"):
 		return "name a scene, or a script with -s"
 	default:

@@ -59,8 +59,12 @@ func TestSummary(t *testing.T) {
 			verdict.Report{Status: verdict.Failed, ExitCode: 1, Errors: slices.Repeat([]verdict.Error{boom}, 5), UnlistedErrors: 1},
 			[]string{"res://a.gd:3: boom", "res://a.gd:3: boom", "res://a.gd:3: boom", "and 3 more; see the log, or --report", "FAILED in 0.0s, 6 errors, exit code 1"},
 		},
+		"a single gate": {
+			verdict.Report{Status: verdict.Passed, Gates: []verdict.Report{passedGate}, Evidence: verdict.Evidence{Notes: []string{"own"}}},
+			[]string{"note: own", "gate boot: PASSED in 0.0s, log L"},
+		},
 		"verification": {
-			verdict.Report{Status: verdict.Failed, ExitCode: 1, Gates: []verdict.Report{passedGate}, Errors: []verdict.Error{boom, {Message: "shown before", Gate: "a"}},
+			verdict.Report{Status: verdict.Failed, ExitCode: 1, Gates: []verdict.Report{passedGate, passedGate}, Errors: []verdict.Error{boom, {Message: "shown before", Gate: "a"}},
 				Evidence: verdict.Evidence{Notes: []string{"own"}}},
 			[]string{"note: own", "res://a.gd:3: boom", "FAILED in 0.0s, 2 errors, exit code 1"},
 		},

@@ -42,6 +42,7 @@ func Refusal(reason string, exitCode int) string {
 }
 
 // Summary gives the report in a few lines, the last of which is the verdict.
+// A verification's leaves out its gates, which have had theirs, unless there is only one.
 func Summary(report verdict.Report, style Style) string {
 	if report.NoSummary && report.Status == verdict.Passed {
 		return ""
@@ -50,10 +51,23 @@ func Summary(report verdict.Report, style Style) string {
 	if report.Status == verdict.Broken && startedNothing {
 		return Refusal(report.Reason, report.Code())
 	}
-	last := verdictLine(report, style)
+	if len(report.Gates) == 1 {
+		gate := report.Gates[0]
+		if gate.Status == report.Status {
+			gate.Notes = slices.Concat(gate.Notes, report.Notes)
+			return summaryOf(gate, verdictLine(gate, style, true), style)
+		}
+		return Summary(gate, style) + summaryOf(withoutGates(report), verdictLine(report, style, true), style)
+	}
+	last := verdictLine(report, style, report.Name == "")
 	if report.Gates != nil {
 		report = withoutGates(report)
 	}
+	return summaryOf(report, last, style)
+}
+
+// summaryOf gives the lines on a report, and then the last one.
+func summaryOf(report verdict.Report, last string, style Style) string {
 	room := summaryBytes
 	if report.Name != "" {
 		room = gateSummaryBytes

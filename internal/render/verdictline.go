@@ -10,8 +10,8 @@ import (
 	"boundrun/limits"
 )
 
-// verdictLine is the last line of a summary.
-func verdictLine(report verdict.Report, style Style) string {
+// verdictLine is the last line of a summary. isFinal is false for a gate that another summary follows.
+func verdictLine(report verdict.Report, style Style, isFinal bool) string {
 	line := "boundrun: "
 	if report.Name != "" {
 		line += "gate " + clipped(report.Name, 60) + ": "
@@ -20,7 +20,7 @@ func verdictLine(report verdict.Report, style Style) string {
 	if report.Status == verdict.Skipped {
 		return line + ", " + clipped(report.Reason, lineBytes) + "\n"
 	}
-	return line + " " + strings.Join(figures(report), ", ") + "\n"
+	return line + " " + strings.Join(figures(report, isFinal), ", ") + "\n"
 }
 
 func statusWord(status verdict.Status, color bool) string {
@@ -39,7 +39,7 @@ func statusWord(status verdict.Status, color bool) string {
 	return fmt.Sprintf("\x1b[1;%dm%s\x1b[0m", code, word)
 }
 
-func figures(report verdict.Report) []string {
+func figures(report verdict.Report, isFinal bool) []string {
 	parts := []string{fmt.Sprintf("in %.1fs", report.Seconds)}
 	addIf := func(condition bool, text string) {
 		if condition {
@@ -47,7 +47,6 @@ func figures(report verdict.Report) []string {
 		}
 	}
 	passed := report.Status == verdict.Passed
-	isGate := report.Name != ""
 	errors := len(report.Causes()) + report.UnlistedErrors
 
 	addIf(report.WaitedSeconds >= 0.1, fmt.Sprintf("waited %.1fs", report.WaitedSeconds))
@@ -61,9 +60,9 @@ func figures(report verdict.Report) []string {
 	addIf(hasCheckWarnings(report), phrase.Count(report.Warnings, "warning"))
 	addIf(report.Ignored > 0, fmt.Sprintf("%d ignored", report.Ignored))
 	// PowerShell turns every code into 1, and some agents show none.
-	addIf(!passed && !isGate, fmt.Sprintf("exit code %d", report.Code()))
+	addIf(!passed && isFinal, fmt.Sprintf("exit code %d", report.Code()))
 	addIf(report.PeakMemoryBytes > 0, "peak "+limits.Size(report.PeakMemoryBytes).String())
-	addIf(report.Log != "" && (!passed || !isGate), "log "+clipped(report.Log, 2*lineBytes))
+	addIf(report.Log != "" && (!passed || isFinal), "log "+clipped(report.Log, 2*lineBytes))
 	return parts
 }
 

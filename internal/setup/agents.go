@@ -3,22 +3,19 @@ package setup
 import (
 	"errors"
 	"fmt"
-	"strconv"
-	"strings"
+	"regexp"
 
 	"github.com/tailscale/hujson"
-
-	"boundrun/internal/disk"
 )
 
 // The hook's command must not block a teammate who has no boundrun, in sh, PowerShell 5.1 or cmd.
 const (
-	// Claude Code, Codex and Cursor go on when a hook fails with any code but 2. It has to fail: Cursor, which runs
-	// Claude Code's hooks too, can take a success with no reply for a denial.
-	// Nothing may follow it: Cursor appends the call as a here-document, and Codex on Windows uses cmd.
+	// Codex and Cursor go on when a hook fails with any code but 2. Nothing may follow the command:
+	// Cursor appends the call as a here-document, and Codex on Windows uses cmd.
 	hookCommand = "boundrun hook"
-	// Gemini CLI takes the shell's 127 for a denial. It uses bash or PowerShell, and PowerShell 5.1 has no ||.
-	geminiHookCommand = hookCommand + "; exit 0"
+	// Gemini CLI takes the shell's 127 for a denial, and so does Copilot CLI, which runs Claude Code's hooks.
+	// They use bash or PowerShell, and PowerShell 5.1 has no ||.
+	succeedingHookCommand = hookCommand + "; exit 0"
 )
 
 // agent is a coding agent, and where it looks for hooks and instructions.
@@ -30,7 +27,7 @@ type agent struct {
 	event        string
 	matcher      string // the tools that run shell lines; empty where the event is theirs alone
 	command      string
-	nextStep     string // for the user
+	nextStep     string // for the user, to follow what init says of the file
 
 	notesFile   string // that it reads in place of AGENTS.md
 	includeLine string // with which that pulls in AGENTS.md
@@ -42,7 +39,7 @@ func agents() []agent {
 		settingsFile: ".claude/settings.json",
 		event:        "PreToolUse",
 		matcher:      "Bash|PowerShell",
-		command:      hookCommand,
+		command:      succeedingHookCommand,
 		notesFile:    "CLAUDE.md",
 		includeLine:  "@AGENTS.md",
 	}, {
@@ -51,13 +48,13 @@ func agents() []agent {
 		event:        "PreToolUse",
 		matcher:      "Bash",
 		command:      hookCommand,
-		nextStep:     "trust it in Codex, under /hooks",
+		nextStep:     "; trust it in Codex, under /hooks",
 	}, {
 		name:         "gemini",
 		settingsFile: ".gemini/settings.json",
 		event:        "BeforeTool",
 		matcher:      "run_shell_command",
-		command:      geminiHookCommand,
+		command:      succeedingHookCommand,
 		notesFile:    "GEMINI.md",
 		includeLine:  "@./AGENTS.md",
 	}, {
@@ -80,87 +77,51 @@ func AgentNames() []string {
 
 // registerHook gives the text of the agent's settings with the hook in it.
 func (a agent) registerHook(text string) (edited, detail string, err error) {
-	if a.needsVersion {
-		text, err = editJSON(text, addVersion)
-		if err != nil {
-			return "", "", err
-		}
+	settings, err := parseJSON(text)
+	if err == nil && a.needsVersion && settings.root.Find("/version") == nil {
+		settings, err = parseJSON(settings.withFirst(&settings.root, `{"version":1}`))
 	}
-	edited, err = editJSON(text, a.addEntry)
-	detail = "calls `boundrun hook`"
-	if a.nextStep != "" {
-		detail += "; " + a.nextStep
+	if err != nil {
+		return "", "", err
 	}
-	return edited, detail, err
+	edited, err = a.withEntry(settings)
+	return edited, "calls `boundrun hook`" + a.nextStep, err
 }
 
-func addVersion(settings *jsonFile) error {
-	version, err := member(&settings.root, "version")
-	if err == nil && version == nil {
-		settings.add(&settings.root, "version", "1")
+func (a agent) withEntry(settings *jsonFile) (string, error) {
+	entry := fmt.Sprintf(`[{"command":%q}]`, a.command)
+	if a.matcher != "" {
+		entry = fmt.Sprintf(`[{"matcher":%q,"hooks":[{"type":"command","command":%q}]}]`, a.matcher, a.command)
 	}
-	return err
-}
-
-func (a agent) addEntry(settings *jsonFile) error {
 	hooks, err := member(&settings.root, "hooks")
 	switch {
 	case err != nil:
-		return err
+		return "", err
 	case hooks == nil:
-		settings.add(&settings.root, "hooks", fmt.Sprintf(`{%q:[%s]}`, a.event, a.entry()))
-		return nil
-	case !isObject(hooks):
-		return errors.New(`"hooks" is not an object, as in "hooks": {}`)
+		return settings.withFirst(&settings.root, fmt.Sprintf(`{"hooks":{%q:%s}}`, a.event, entry)), nil
+	case hooks.Value.Kind() != '{':
+		return "", errors.New(`"hooks" is not an object, as in "hooks": {}`)
 	}
 
 	entries, err := member(hooks, a.event)
 	switch {
 	case err != nil:
-		return err
+		return "", err
 	case entries == nil:
-		settings.add(hooks, a.event, "["+a.entry()+"]")
-	case !isList(entries):
-		return fmt.Errorf(`%q is not a list, as in %[1]q: []`, a.event)
-	case callsHook(entries):
-		a.completeCommands(settings, entries)
-	default:
-		settings.add(entries, "", a.entry())
-	}
-	return nil
-}
-
-// entry is the JSON for the list of the agent's event.
-func (a agent) entry() string {
-	if a.matcher == "" {
-		return fmt.Sprintf(`{"command":%q}`, a.command)
-	}
-	return fmt.Sprintf(`{"matcher":%q,"hooks":[{"type":"command","command":%q}]}`, a.matcher, a.command)
-}
-
-// completeCommands gives the agent's own form to a plain `boundrun hook`. One that the user has changed stays.
-func (a agent) completeCommands(settings *jsonFile, entries *hujson.Value) {
-	for value := range entries.All() {
-		command := value.Find("/command")
-		if command != nil && settings.source(command) == strconv.Quote(hookCommand) {
-			command.Value = hujson.String(a.command)
-		}
+		return settings.withFirst(hooks, fmt.Sprintf(`{%q:%s}`, a.event, entry)), nil
+	case entries.Value.Kind() != '[':
+		return "", fmt.Errorf(`%q is not a list, as in %[1]q: []`, a.event)
+	case !callsHook(entries.Clone()):
+		return settings.withFirst(entries, entry), nil
+	default: // a plain `boundrun hook` gets the agent's own form, and one that the user has changed stays
+		before, list := settings.text[:entries.StartOffset], settings.text[entries.StartOffset:entries.EndOffset]
+		list = regexp.MustCompile(`("command"\s*:\s*")`+hookCommand+`"`).ReplaceAllString(list, "${1}"+a.command+`"`)
+		return before + list + settings.text[entries.EndOffset:], nil
 	}
 }
 
 // callsHook also knows an entry that the user has changed, as by giving boundrun's path, or "args": ["hook"].
-func callsHook(entries *hujson.Value) bool {
-	isSeparator := func(r rune) bool { return strings.ContainsRune(" \t\r\n\"';|&()", r) }
-	program := ""
-	for value := range entries.All() {
-		for word := range strings.FieldsFuncSeq(stringOf(value), isSeparator) {
-			if word == "hook" && program == "boundrun" {
-				return true
-			}
-			if word != "args" {
-				program = disk.ProgramName(word)
-			}
-		}
-	}
-	return false
+func callsHook(entries hujson.Value) bool {
+	entries.Minimize() // takes out the comments
+	return regexp.MustCompile(`(?i)\bboundrun(\.exe)?\W+(args\W+)?hook\b`).MatchString(entries.String())
 }

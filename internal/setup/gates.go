@@ -1,136 +1,135 @@
 package setup
 
 import (
+	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
 
+	"boundrun/internal/disk"
 	"boundrun/internal/godot"
+	"boundrun/internal/phrase"
 )
 
 const configHeader = "# Settings and gates for boundrun. `boundrun verify` runs the gates in order.\n" +
 	"# Each flag of `boundrun --help` is a key, here or in a gate: timeout = \"5m\", max-memory = \"4GB\".\n"
 
-// gateSpec is a gate as init writes it.
-type gateSpec struct {
-	name     string
-	comment  string
-	run      []string
-	settings []string // further lines
-	disabled bool     // it could only fail so far, and is written as a comment
+// Gate is a gate that fits a project.
+type Gate struct {
+	Name   string
+	Run    []string // empty for what looks like tests, where it is not known how they are run
+	Files  []string // the tests or playthroughs that it runs, by their paths in the project
+	Runner string   // the script that runs those, if they are not named one by one
+	Plays  bool     // it plays the game: its Files, or else the main scene
+
+	comment string
+	setting string // a further line
 }
 
-// firstConfig gives a boundrun.toml that fits the project, and the names of its enabled gates.
-func (w workspace) firstConfig(listing godot.Listing) (text string, enabled []string) {
-	text = configHeader
-	if w.project.Dir != w.dir {
-		text += "\nproject = " + tomlString(w.relative(w.project.Dir)) + "\n"
+// survey is a project and its files, as seen from the folder in which its gates run.
+type survey struct {
+	workspace
+	files []string
+	own   []string // those outside addons/
+}
+
+// Gates gives the gates that init writes for a project, to be run in dir.
+func Gates(project godot.Project, listing godot.Listing, dir string) []Gate {
+	s := survey{workspace{dir, project}, listing.Files, filter(listing.Files, isOwn)}
+	check := Gate{Name: "scripts", Run: []string{"boundrun", "check"}, comment: "Finds broken scripts, scenes and shaders."}
+	return slices.Concat(s.csharpBuildGates(), []Gate{check}, s.testGates(), s.playGates())
+}
+
+func (s survey) playGates() (gates []Gate) {
+	if s.project.MainScene() != "" {
+		gates = append(gates, s.mainSceneGate())
 	}
-	for _, g := range w.gates(listing) {
-		text += "\n" + g.toml()
-		if !g.disabled {
-			enabled = append(enabled, g.name)
-		}
-	}
-	return text, enabled
+	return gates
 }
 
-func (w workspace) gates(listing godot.Listing) []gateSpec {
-	check := gateSpec{name: "scripts", comment: "Finds broken scripts, scenes and shaders.", run: []string{"boundrun", "check"}}
-	return slices.Concat(
-		w.csharpBuildGates(),
-		[]gateSpec{check},
-		gdscriptTestGates(w.project, listing),
-		w.csharpTestGates(listing),
-		[]gateSpec{bootGate(w.project)},
-	)
-}
-
-func bootGate(project godot.Project) gateSpec {
-	g := gateSpec{
-		name:     "boot",
-		comment:  `Plays the main scene, and fails if it logs an error or freezes.`,
-		run:      headlessEngine(project),
-		settings: []string{`run-for = "5s"`},
-	}
-	switch systems := systemsWithMainScene(project); len(systems) {
-	case 0:
-		g.comment = "Enable this once the project has a main scene."
-		g.disabled = true
-	case len(desktopSystems()): // the gate is for all
-	default:
-		g.settings = append(g.settings, "systems = "+tomlList(systems))
-	}
-	return g
-}
-
-// desktopSystem is a system as boundrun.toml names it, and the feature tags of its own in Godot 4 and 3.
-type desktopSystem struct {
-	name     string
-	features []string
-}
-
-func desktopSystems() []desktopSystem {
-	return []desktopSystem{
-		{"linux", []string{"linux", "linuxbsd", "X11", "Server"}},
-		{"macos", []string{"macos", "OSX"}},
-		{"windows", []string{"windows", "Windows"}},
+func (s survey) mainSceneGate() Gate {
+	return Gate{
+		Name: "boot", Plays: true, Run: s.headlessEngine(), setting: `run-for = "5s"`,
+		comment: "Starts the main scene, and fails if it logs an error or freezes.",
 	}
 }
 
-// systemsWithMainScene also counts a main scene that is only an override, such as run/main_scene.pc.
-func systemsWithMainScene(project godot.Project) (names []string) {
-	const key = "application/run/main_scene"
-	// Settings.Text would apply the overrides of this system alone, and teammates use others.
-	isSet := func(key string) bool { return strings.Trim(project.Settings[key], `"`) != "" }
-	isSetFor := func(feature string) bool { return isSet(key + "." + feature) }
-	everywhere := isSet(key) || slices.ContainsFunc([]string{"pc", "debug", "editor", "editor_runtime"}, isSetFor)
-	for _, system := range desktopSystems() {
-		if everywhere || slices.ContainsFunc(system.features, isSetFor) {
-			names = append(names, system.name)
-		}
-	}
-	return names
-}
-
-func headlessEngine(project godot.Project, args ...string) []string {
-	version := godot.Version{Major: project.Major()}
+func (s survey) headlessEngine(args ...string) []string {
+	version := godot.Version{Major: s.project.Major()}
 	return append([]string{godot.BareWord, version.HeadlessArg()}, args...)
 }
 
-func (g gateSpec) toml() string {
-	lines := append([]string{"[[gate]]", "name = " + tomlString(g.name), "run = " + tomlList(g.run)}, g.settings...)
-	text := "# " + g.comment + "\n"
-	for _, line := range lines {
-		if g.disabled {
-			text += "# "
+// argument gives the way to a file from the gates' folder, in a form that is no option and no response file.
+func (s survey) argument(file string) string {
+	relative, _ := filepath.Rel(disk.RealPath(s.dir), disk.RealPath(godot.FilePath(file, s.project.Dir)))
+	if phrase.HasAnyPrefix(relative, "-", "@") {
+		relative = "./" + relative
+	}
+	return filepath.ToSlash(relative)
+}
+
+func (s survey) read(file string) string {
+	return readOrEmpty(godot.FilePath(file, s.project.Dir))
+}
+
+// ConfigText gives the gates as boundrun.toml has them.
+func ConfigText(gates []Gate) (text string) {
+	for _, g := range gates {
+		if len(g.Run) == 0 {
+			continue
 		}
-		text += line + "\n"
+		text += fmt.Sprintf("\n# %s\n[[gate]]\n%s\n", g.comment, strings.Join(g.keys(), "\n"))
 	}
 	return text
 }
 
-func tomlList(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = tomlString(text)
+func (g Gate) keys() []string {
+	words := make([]string, len(g.Run))
+	for i, word := range g.Run {
+		words[i] = tomlString(word)
 	}
-	return "[" + strings.Join(quoted, ", ") + "]"
+	keys := []string{"name = " + tomlString(g.Name), "run = [" + strings.Join(words, ", ") + "]"}
+	if g.setting != "" {
+		keys = append(keys, g.setting)
+	}
+	return keys
+}
+
+// SayMissing tells the user that no gate runs these of the gate's files, or its main scene, and what to do.
+func (g Gate) SayMissing(files []string) string {
+	subject := "the main scene"
+	if len(files) > 0 {
+		subject = files[0]
+	}
+	if len(files) > 1 {
+		subject += " and " + phrase.Count(len(files)-1, "more file")
+	}
+	if len(g.Run) == 0 {
+		return "no gate runs " + subject + ", which may be tests; if so, add a [[gate]] with the command that runs them"
+	}
+	return "no gate runs " + subject + "; this [[gate]] would: " + strings.Join(g.keys(), ", ")
 }
 
 // tomlString uses the double quotes of the manual; go-toml would write single ones.
 func tomlString(text string) string {
-	var out strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '"' || r == '\\':
-			out.WriteString(`\` + string(r))
-		case unicode.IsGraphic(r):
-			out.WriteRune(r)
-		default:
-			fmt.Fprintf(&out, `\U%08X`, r)
-		}
+	quoted, _ := json.Marshal(text)                             // any string can be encoded
+	return strings.ReplaceAll(string(quoted), "\x7f", `\u007f`) // the one character that only JSON may leave bare
+}
+
+// numbered gives build, build-2, build-3.
+func numbered(name string, index int) string {
+	if index == 0 {
+		return name
 	}
-	return `"` + out.String() + `"`
+	return fmt.Sprintf("%s-%d", name, index+1)
+}
+
+// filter gives the files for which keep holds.
+func filter(files []string, keep func(file string) bool) []string {
+	return slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !keep(file) })
+}
+
+func isOwn(file string) bool {
+	return !strings.HasPrefix(file, "addons/")
 }

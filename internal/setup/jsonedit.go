@@ -10,52 +10,39 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-const (
-	// The parser takes stack for each open bracket.
-	maxJSONBrackets = 100_000
-	jsonSpace       = " \t\r\n"
-)
+// The parser takes stack for each open bracket.
+const maxJSONBrackets = 100_000
 
-// jsonFile is a JSON object that may hold comments and trailing commas, all of which it keeps.
+// jsonFile is a JSON object that may hold comments and trailing commas.
 type jsonFile struct {
 	text string
 	root hujson.Value
 }
 
-// editJSON lets change add at most one value, and gives the resulting text.
-func editJSON(text string, change func(*jsonFile) error) (string, error) {
+// parseJSON completes a file that has no more than comments.
+func parseJSON(text string) (*jsonFile, error) {
 	if strings.Count(text, "[")+strings.Count(text, "{") > maxJSONBrackets {
-		return "", fmt.Errorf("it holds more than %d lists and objects", maxJSONBrackets)
+		return nil, fmt.Errorf("it holds more than %d lists and objects", maxJSONBrackets)
 	}
-	text = withObjectIfEmpty(text)
+	completed := appendParagraph(text, "{}\n")
+	if root, err := hujson.Parse([]byte(completed)); err == nil {
+		return &jsonFile{completed, root}, nil
+	}
 	root, err := hujson.Parse([]byte(text + "\n")) // it takes no comment that ends with the file
 	if err != nil {
-		return "", fmt.Errorf("it is not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
+		return nil, fmt.Errorf("it is not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
 	}
-	if !isObject(&root) {
-		return "", errors.New("it holds no JSON object")
+	if root.Value.Kind() != '{' {
+		return nil, errors.New("it holds no JSON object")
 	}
-	file := &jsonFile{text, root}
-	if err := change(file); err != nil {
-		return "", err
-	}
-	return strings.TrimSuffix(file.root.String(), "\n"), nil
-}
-
-// withObjectIfEmpty completes a file that has no more than comments.
-func withObjectIfEmpty(text string) string {
-	completed := appendParagraph(text, "{}\n")
-	if _, err := hujson.Parse([]byte(completed)); err != nil {
-		return text
-	}
-	return completed
+	return &jsonFile{text, root}, nil
 }
 
 // member gives an object's value for a key, or nil. A repeated key is a fault, since readers differ on which one counts.
 func member(object *hujson.Value, key string) (found *hujson.Value, err error) {
 	members := object.Value.(*hujson.Object).Members
 	for i := range members {
-		if stringOf(&members[i].Name) != key {
+		if members[i].Name.Value.(hujson.Literal).String() != key {
 			continue
 		}
 		if found != nil {
@@ -66,58 +53,28 @@ func member(object *hujson.Value, key string) (found *hujson.Value, err error) {
 	return found, nil
 }
 
-// add puts compact JSON at the end of an object, or of a list, which needs no key. It is laid out as its neighbours are.
-func (f *jsonFile) add(container *hujson.Value, key, compact string) {
-	switch c := container.Value.(type) {
-	case *hujson.Object:
-		before, value := f.layOut(container, &c.AfterExtra, compact)
-		c.Members = append(c.Members, hujson.ObjectMember{
-			Name:  hujson.Value{BeforeExtra: before, Value: hujson.String(key)},
-			Value: hujson.Value{BeforeExtra: hujson.Extra(" "), Value: value},
-		})
-	case *hujson.Array:
-		before, value := f.layOut(container, &c.AfterExtra, compact)
-		c.Elements = append(c.Elements, hujson.Value{BeforeExtra: before, Value: value})
-	}
-}
-
-// layOut gives a container's new last value and what goes before it. That includes any comments from tail,
-// the text before the closing bracket, since they are about the earlier values.
-func (f *jsonFile) layOut(container *hujson.Value, tail *hujson.Extra, compact string) (before hujson.Extra, value hujson.Literal) {
-	comments := strings.TrimRight(string(*tail), jsonSpace)
-	*tail = (*tail)[len(comments):]
-	if !f.hasLinePerValue(container) {
-		return hujson.Extra(comments), hujson.Literal(compact)
-	}
-
-	lineStart := strings.LastIndexByte(f.text[:container.StartOffset], '\n') + 1
-	indent := indentOf(f.text[lineStart:])
-	step := f.indentStep()
-	if !bytes.Contains(*tail, []byte("\n")) {
-		*tail = hujson.Extra(withLineEnds(f.text, "\n"+indent) + string(*tail))
-	}
+// withFirst gives the text with a new first entry in an object or a list, where it parts no comment from its line.
+// The entry comes as compact JSON in a container of its own, as in {"a":1} or [1].
+func (f *jsonFile) withFirst(container *hujson.Value, entry string) string {
+	indent := indentOf(f.text[strings.LastIndexByte(f.text[:container.StartOffset], '\n')+1:])
 	var lines bytes.Buffer
-	_ = json.Indent(&lines, []byte(compact), indent+step, step) // the values are this package's own
-	before = hujson.Extra(comments + withLineEnds(f.text, "\n"+indent+step))
-	return before, hujson.Literal(withLineEnds(f.text, lines.String()))
-}
+	_ = json.Indent(&lines, []byte(entry), indent, f.indentStep()) // the entries are this package's own
+	added := strings.TrimRight(lines.String()[1:lines.Len()-1], " \t\n")
 
-// hasLinePerValue lets an empty container follow the file, and an empty file have lines.
-func (f *jsonFile) hasLinePerValue(container *hujson.Value) bool {
-	source := f.source(container)
-	isEmpty := strings.Trim(source, "{}[] ") == ""
-	if isEmpty {
-		return container == &f.root || strings.Contains(f.source(&f.root), "\n")
+	content := container.Clone()
+	content.Minimize()
+	if len(content.String()) > len("{}") {
+		added += ","
 	}
-	return strings.Contains(source, "\n")
-}
-
-func (f *jsonFile) source(value *hujson.Value) string {
-	return f.text[value.StartOffset:value.EndOffset]
+	rest := f.text[container.StartOffset+1:]
+	if !strings.HasPrefix(strings.TrimLeft(rest, " \t\r"), "\n") {
+		added += "\n" + indent
+	}
+	return f.text[:container.StartOffset+1] + withLineEnds(f.text, added) + rest
 }
 
 func (f *jsonFile) indentStep() string {
-	for line := range strings.Lines(f.source(&f.root)) {
+	for line := range strings.Lines(f.text) {
 		indent := indentOf(line)
 		if indent != "" && strings.HasPrefix(line[len(indent):], `"`) {
 			return indent
@@ -128,21 +85,4 @@ func (f *jsonFile) indentStep() string {
 
 func indentOf(line string) string {
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-}
-
-func isObject(value *hujson.Value) bool {
-	return value.Value.Kind() == '{'
-}
-
-func isList(value *hujson.Value) bool {
-	return value.Value.Kind() == '['
-}
-
-// stringOf is empty for what is no string.
-func stringOf(value *hujson.Value) string {
-	literal, ok := value.Value.(hujson.Literal)
-	if !ok || literal.Kind() != '"' {
-		return ""
-	}
-	return literal.String()
 }

@@ -2,34 +2,24 @@ package setup
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
-
-	"boundrun/internal/godot"
 )
 
 // scriptIndex is what a project's scripts extend.
 type scriptIndex struct {
-	bases    map[string]string // by class name and by res:// path; a base is one of those too
-	own      []string          // the scripts outside addons/
-	hasTests map[string]bool
+	bases map[string]string // by class name and by res:// path; a base is one of those too
+	own   []string          // the scripts outside addons/
 }
 
-func readScripts(project godot.Project, listing godot.Listing) scriptIndex {
-	index := scriptIndex{bases: map[string]string{}, hasTests: map[string]bool{}}
-	for _, class := range project.Classes(listing) {
-		index.bases[class.Name] = class.Path
-	}
-	for _, file := range listing.Files {
-		if path.Ext(file) != ".gd" {
-			continue
-		}
-		source := readOrEmpty(filepath.Join(project.Dir, file))
-		index.bases["res://"+file] = resolveBase(godot.ScriptBase(source), file)
-		if !isInAddons(file) {
-			index.own = append(index.own, file)
-			index.hasTests[file] = strings.Contains(source, "func test")
+func (s survey) readScripts() scriptIndex {
+	scripts := filter(s.files, func(file string) bool { return path.Ext(file) == ".gd" })
+	index := scriptIndex{map[string]string{}, filter(scripts, isOwn)}
+	for _, file := range scripts {
+		class := s.project.ReadClass("res://" + file)
+		index.bases[class.Path] = resolveBase(class.Base, file)
+		if class.Name != "" {
+			index.bases[class.Name] = class.Path
 		}
 	}
 	return index
@@ -44,30 +34,17 @@ func resolveBase(base, script string) string {
 	return "res://" + path.Join(path.Dir(script), unquoted)
 }
 
-// divideBy gives the project's own scripts that hold tests of a framework, and those that are not the framework's at all.
-func (index scriptIndex) divideBy(frameworkBase ...string) (tests, others []string) {
-	for _, file := range index.own {
-		if !index.descendsFrom(file, frameworkBase) {
-			others = append(others, file)
-		} else if index.hasTests[file] {
-			tests = append(tests, file)
-		}
-	}
-	return tests, others
-}
-
-func (index scriptIndex) descendsFrom(file string, bases []string) bool {
+// descendantsOf lists the project's own scripts that come down from any of the bases.
+func (index scriptIndex) descendantsOf(bases ...string) []string {
 	const maxAncestors = 32 // broken scripts may extend each other
-	ancestor := "res://" + file
-	for range maxAncestors {
-		ancestor = index.bases[ancestor]
-		if slices.Contains(bases, ancestor) {
-			return true
+	return filter(index.own, func(file string) bool {
+		ancestor := "res://" + file
+		for range maxAncestors {
+			ancestor = index.bases[ancestor]
+			if slices.Contains(bases, ancestor) {
+				return true
+			}
 		}
-	}
-	return false
-}
-
-func isInAddons(file string) bool {
-	return strings.HasPrefix(file, "addons/")
+		return false
+	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"boundrun/internal/config"
+	"boundrun/internal/disk"
 	"boundrun/internal/phrase"
 )
 
@@ -78,13 +79,26 @@ func (w workspace) createConfig() Change {
 	if err != nil {
 		return Change{Path: path, Action: Unchanged, Err: err}
 	}
-	change := w.edit(config.FileName, func(string) (text, detail string, err error) {
-		text, gates := w.firstConfig(listing)
-		return text, "gates: " + strings.Join(gates, ", "), nil
-	})
-	if len(listing.Unreadable) > 0 {
-		change.Warning = fmt.Sprintf("skipped %s that cannot be read, such as %s", phrase.Count(len(listing.Unreadable), "folder"), listing.Unreadable[0])
+	text := configHeader
+	if w.project.Dir != w.dir {
+		text += "\nproject = " + tomlString(w.relative(w.project.Dir)) + "\n"
 	}
+	gates := Gates(w.project, listing, w.dir)
+	var names, warnings []string
+	for _, g := range gates {
+		if len(g.Run) > 0 {
+			names = append(names, g.Name)
+		} else {
+			warnings = append(warnings, g.SayMissing(g.Files))
+		}
+	}
+	if len(listing.Unreadable) > 0 {
+		warnings = append(warnings, fmt.Sprintf("skipped %s that cannot be read, such as %s", phrase.Count(len(listing.Unreadable), "folder"), listing.Unreadable[0]))
+	}
+	change := w.edit(config.FileName, func(string) (string, string, error) {
+		return text + ConfigText(gates), "gates: " + strings.Join(names, ", "), nil
+	})
+	change.Warning = strings.Join(warnings, "; ")
 	return change
 }
 
@@ -106,9 +120,9 @@ func (w workspace) edit(name string, insert textEdit) Change {
 		return Change{Path: path, Action: Unchanged, Warning: file.encodingWarning()}
 	}
 	if err := w.save(file, text); err != nil {
-		return Change{Path: path, Action: Unchanged, Err: err}
+		return Change{Path: path, Action: Unchanged, Err: fmt.Errorf("cannot write it: %w", disk.Reason(err))}
 	}
-	if file.isNew() {
+	if file.info == nil {
 		return Change{Path: path, Action: Created, Detail: detail}
 	}
 	return Change{Path: path, Action: Updated, Detail: detail, Warning: file.encodingWarning()}

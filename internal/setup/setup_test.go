@@ -3,13 +3,12 @@ package setup
 import (
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"boundrun/internal/config"
-
-	"golang.org/x/text/encoding/unicode"
 )
 
 type files = map[string]string
@@ -43,7 +42,7 @@ func repository(t *testing.T, content files) (dir string) {
 	return dir
 }
 
-// initTwice gives the faults of a first run, and sees that a second changes nothing.
+// initTwice gives the faults and doubts of a first run, and sees that a second changes nothing.
 func initTwice(t *testing.T, dir string, hooks ...string) (faults string) {
 	t.Helper()
 	first, err := Init(dir, "", hooks)
@@ -58,6 +57,9 @@ func initTwice(t *testing.T, dir string, hooks ...string) (faults string) {
 	for _, change := range first {
 		if change.Err != nil {
 			faults += change.Err.Error() + "\n"
+		}
+		if doubt, _, found := strings.Cut(change.Warning, "; if so"); found {
+			faults += doubt + "\n"
 		}
 	}
 	return faults
@@ -78,6 +80,7 @@ func TestGatesFitTheProject(t *testing.T) {
 		scripts   = "scripts: boundrun check\n"
 		gut       = "gut: godot --headless -s res://addons/gut/gut_cmdln.gd -gexit -gignore_pause"
 		gdUnit    = "gdunit: godot --headless -s res://addons/gdUnit4/bin/GdUnitCmdTool.gd --ignoreHeadlessMode -c -rd user://reports"
+		vest      = "vest: godot --headless -s res://addons/vest/cli/vest-cli.gd --vest-glob "
 		noServers = " -nodeReuse:false -p:UseSharedCompilation=false\n"
 		godotSDK  = `<Project Sdk="Godot.NET.Sdk/4.4.1"/>`
 		adapter   = `<PackageReference Include="gdUnit4.test.adapter" Version="3.0.0"/>`
@@ -92,7 +95,6 @@ func TestGatesFitTheProject(t *testing.T) {
 		"Godot 3":               {files{"project.godot": godot3 + mainScene}, scripts + "boot: godot --no-window"},
 		"main scene by uid":     {files{"project.godot": godot4 + `run/main_scene="uid://b1"`}, scripts + "boot: godot --headless"},
 		"main scene for PCs":    {files{"project.godot": godot4 + `run/main_scene.pc="res://a.tscn"`}, scripts + "boot: godot --headless"},
-		"main scene for Linux":  {files{"project.godot": godot4 + `run/main_scene.linux="res://a.tscn"`}, scripts + "boot on linux: godot --headless"},
 		"main scene for phones": {files{"project.godot": godot4 + `run/main_scene.mobile="res://a.tscn"`}, scripts},
 
 		"no tests yet": {
@@ -101,7 +103,7 @@ func TestGatesFitTheProject(t *testing.T) {
 				"tests/test_by_hand.gd": "extends Node # no GutTest, no GdUnitTestSuite" + aTest, "tests/base.gd": "extends GdUnitTestSuite",
 				"tests/test_loop.gd": "class_name Loop extends Loop" + aTest,
 			},
-			scripts,
+			"no gate runs tests/base.gd and 2 more files, which may be tests\n" + scripts,
 		},
 		"GUT": {
 			files{
@@ -117,13 +119,40 @@ func TestGatesFitTheProject(t *testing.T) {
 		},
 		"GUT with a helper named like a test": {
 			files{"addons/gut/plugin.cfg": "", "tests/unit/test_a.gd": "extends GutTest" + aTest, "tests/fixtures/test_player.gd": "extends Node"},
-			scripts + gut + " -gdir=res://tests/unit",
+			scripts + gut + " -gtest=res://tests/unit/test_a.gd",
 		},
 		"GUT on Godot 3": {
-			files{"project.godot": godot3, "addons/gut/plugin.cfg": "", ".gutconfig.json": `{"tests": ["res://a.gd"]}`},
+			files{"project.godot": godot3, "addons/gut/plugin.cfg": "", ".gutconfig.json": `{"tests": ["res://a.gd"]}`, "a.gd": "extends GutTest" + aTest},
 			scripts + strings.Replace(gut, " --headless", "", 1),
 		},
-		"GUT's own settings": {files{"addons/gut/plugin.cfg": "", ".gutconfig.json": `{"dirs": ["res://spec"]}`}, scripts + gut},
+		"GUT's own settings": {
+			files{"addons/gut/plugin.cfg": "", ".gutconfig.json": `{"dirs": ["res://spec"]}`, "spec/test_a.gd": "extends GutTest" + aTest},
+			scripts + gut,
+		},
+		"GUT on a base of an addon's": {
+			files{"addons/gut/plugin.cfg": "", "addons/kit/base.gd": "class_name KitTest extends GutTest", "test/test_a.gd": "extends KitTest" + aTest},
+			scripts + gut + " -ginclude_subdirs -gdir=res://test",
+		},
+		"vest": {
+			files{"addons/vest/plugin.cfg": "", "test/a/a.test.gd": "extends VestTest\nfunc suite():", "test/b.test.gd": "extends VestTest" + aTest},
+			scripts + vest + "res://test/*.test.gd --vest-report-format tap",
+		},
+		"vest beside the sources": {
+			files{"addons/vest/plugin.cfg": "", "test_a.gd": "extends VestTest" + aTest, "src/test_b.gd": "extends VestTest" + aTest},
+			scripts + vest + "res://*test_*.gd --vest-report-format tap",
+		},
+		"runners of its own": {
+			files{
+				"tests/run_tests.gd": "extends SceneTree", "tools/TestRunner.gd": "extends '../tests/base.gd'", "tests/base.gd": "extends MainLoop",
+				"tools/run.gd": "extends SceneTree", "tools/run_latest.gd": "extends SceneTree", "addons/a/run_tests.gd": "extends SceneTree",
+			},
+			scripts + "tests: godot --headless -s res://tests/run_tests.gd\ntests-2: godot --headless -s res://tools/TestRunner.gd",
+		},
+		"scripts that may be tests": {
+			files{"tests/test_run_speed.gd": "extends SceneTree", "smoke_test.gd": "extends SceneTree", "levels/test_map.gd": "extends Node"},
+			"no gate runs smoke_test.gd and 1 more file, which may be tests\n" + scripts,
+		},
+		"a scene that may run tests": {files{"test_runner.tscn": ""}, "no gate runs test_runner.tscn, which may be tests\n" + scripts},
 		"gdUnit4": {
 			files{
 				"addons/gdUnit4/plugin.cfg": "", "tests/a/a_test.gd": "extends GdUnitTestSuite" + aTest,
@@ -162,7 +191,7 @@ func TestGatesFitTheProject(t *testing.T) {
 			must(t, err)
 			got := faults
 			for _, g := range written.Gates {
-				got += strings.Join(append([]string{g.Name}, g.Systems...), " on ") + ": " + strings.Join(g.Run, " ") + "\n"
+				got += g.Name + ": " + strings.Join(g.Run, " ") + "\n"
 			}
 			if strings.TrimSpace(got) != strings.TrimSpace(c.want) {
 				t.Errorf("have\n%s\nwant\n%s", got, c.want)
@@ -172,6 +201,10 @@ func TestGatesFitTheProject(t *testing.T) {
 }
 
 func TestGitIgnoresWhatRunsWrite(t *testing.T) {
+	git, err := exec.LookPath("git")
+	if err != nil {
+		t.Skip("git is not installed")
+	}
 	const notHidden = "config/use_hidden_project_data_directory=false\n"
 	for name, c := range map[string]struct {
 		files files
@@ -194,6 +227,8 @@ func TestGitIgnoresWhatRunsWrite(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir := repository(t, c.files)
+			must(t, os.RemoveAll(filepath.Join(dir, ".git")))
+			must(t, exec.Command(git, "init", "--quiet", dir).Run())
 			faults := initTwice(t, dir)
 			text := readOrEmpty(filepath.Join(dir, gitignoreFile))
 			_, added, _ := strings.Cut(text, "boundrun")
@@ -208,7 +243,7 @@ func TestTextIsOnlyInserted(t *testing.T) {
 	const (
 		cursor = ".cursor/hooks.json"
 		gemini = ".gemini/settings.json"
-		entry  = `{"command":"boundrun hook"}`
+		entry  = "\n  {\n    \"command\": \"boundrun hook\"\n  }"
 	)
 	// The text between « and » is what init adds.
 	for name, c := range map[string]struct{ file, text string }{
@@ -217,11 +252,10 @@ func TestTextIsOnlyInserted(t *testing.T) {
 		"Latin-1":          {"CLAUDE.md", "caf\xe9\n\n«@AGENTS.md\n»"},
 		"included already": {"CLAUDE.md", "See @./AGENTS.md."},
 		"edited section":   {"AGENTS.md", "<!-- boundrun -->\nMy own words."},
-		"one line":         {cursor, `{"z":1.50,"version":1,"hooks":{"beforeShellExecution":[{"command":"a \u0026 b"}«,` + entry + `»]}}`},
-		"no version":       {cursor, `{"hooks":{«"beforeShellExecution": [` + entry + `]»}«,"version": 1»} // the end`},
-		"comments, tabs and CRLF": {cursor, "\ufeff// top {\r\n{\r\n\t\"version\": 1,\r\n\t\"hooks\": {\r\n\t\t\"beforeShellExecution\": [\r\n" +
-			"\t\t\t{\"command\": \"a//b\"}«,» // mine, ]«\r\n\t\t\t{\r\n\t\t\t\t\"command\": \"boundrun hook\"\r\n\t\t\t}»\r\n\t\t]\r\n\t}\r\n}"},
-		"trailing comma": {cursor, `{"version":1,"hooks":{"stop":[], /* c */«"beforeShellExecution": [` + entry + `]»},}`},
+		"one line":         {cursor, `{"z":1.50,"version":1,"hooks":{"beforeShellExecution":[«` + entry + ",\n»" + `{"command":"a \u0026 b"},]}}`},
+		"no version":       {cursor, "{«\n  \"version\": 1,\n»" + `"hooks":{"beforeShellExecution":[«` + entry + "\n»/* none */]}} // the end"},
+		"comments, tabs and CRLF": {cursor, "\ufeff// top {\r\n{\r\n\t\"version\": 1,\r\n\t\"hooks\": {\r\n\t\t\"beforeShellExecution\": [" +
+			"«\r\n\t\t\t{\r\n\t\t\t\t\"command\": \"boundrun hook\"\r\n\t\t\t},»\r\n\t\t\t{\"command\": \"a//b\"} // no boundrun hook ]\r\n\t\t]\r\n\t}\r\n}"},
 		"empty list": {cursor, "{\n    \"version\": 1,\n    \"hooks\": {\n        \"beforeShellExecution\": [«\n            {\n" +
 			"                \"command\": \"boundrun hook\"\n            }\n        »]\n    }\n}\n"},
 		"registered by path":      {cursor, `{"version":1,"hooks":{"beforeShellExecution":[{"command":"\"C:\\my bin\\boundrun.exe\" hook"}]}}`},
@@ -236,37 +270,13 @@ func TestTextIsOnlyInserted(t *testing.T) {
 		}
 		after := strings.NewReplacer("«", "", "»", "").Replace(c.text)
 		t.Run(name, func(t *testing.T) {
-			wantEdited(t, c.file, before, after)
+			dir := repository(t, files{c.file: before})
+			if faults := initTwice(t, dir, "cursor", "gemini"); faults != "" {
+				t.Error(faults)
+			}
+			wantFile(t, filepath.Join(dir, c.file), after)
 		})
 	}
-}
-
-// wantEdited tries a file alone, which is replaced, and with a hard link, which is written in place.
-func wantEdited(t *testing.T, name, before, after string) {
-	t.Helper()
-	for _, isLinked := range []bool{false, true} {
-		dir := repository(t, files{name: before})
-		path := filepath.Join(dir, name)
-		if isLinked {
-			link := filepath.Join(dir, "other name")
-			must(t, os.Link(path, link))
-			path = link
-		}
-		if faults := initTwice(t, dir, "cursor", "gemini"); faults != "" {
-			t.Error(faults)
-		}
-		wantFile(t, path, after)
-	}
-}
-
-func TestUTF16StaysUTF16(t *testing.T) {
-	encode := func(order unicode.Endianness, text string) string {
-		encoded, err := unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String("\ufeff" + text)
-		must(t, err)
-		return encoded
-	}
-	wantEdited(t, "CLAUDE.md", encode(unicode.LittleEndian, "# Nötes 🎮\r\n"), encode(unicode.LittleEndian, "# Nötes 🎮\r\n\r\n@AGENTS.md\r\n"))
-	wantEdited(t, "GEMINI.md", encode(unicode.BigEndian, ""), encode(unicode.BigEndian, "@./AGENTS.md\n"))
 }
 
 func TestSettingsThatAreNotUnderstoodAreLeftAlone(t *testing.T) {
@@ -276,8 +286,8 @@ func TestSettingsThatAreNotUnderstoodAreLeftAlone(t *testing.T) {
 		`"hooks" is not an object`:   `{"hooks": []}`,
 		`"PreToolUse" is not a list`: `{"hooks": {"PreToolUse": {}}}`,
 		`the key "hooks" twice`:      `{"hooks": {}, "hooks": {}}`,
-		"NUL bytes":                  "{\x00}\x00",
-		"not valid UTF-16":           "\xff\xfe{\x00\x00\xd8}\x00",
+		"UTF-16 or binary":           "{\x00}\x00",
+		"save it as UTF-8":           "\xff\xfe{\x00\x00\xd8}\x00",
 		"lists and objects":          strings.Repeat("[", 1<<20),
 	} {
 		dir := repository(t, files{".codex/hooks.json": text})

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,10 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-
 	"boundrun/internal/disk"
+	"boundrun/internal/phrase"
 	"boundrun/internal/textfile"
 )
 
@@ -20,31 +17,30 @@ const byteOrderMark = "\ufeff"
 
 // userFile is a file that text is added to. Every byte that it holds is written back.
 type userFile struct {
-	path     string
-	info     fs.FileInfo // nil if there is no such file yet
-	data     []byte
-	text     string // without a byte-order mark; bytes that are no UTF-8 stay as they are
-	hasMark  bool
-	encoding encoding.Encoding
+	path string
+	info fs.FileInfo // nil if there is no such file yet
+	mark string      // its byte-order mark, if any
+	text string      // what follows that; bytes that are no UTF-8 stay as they are
 }
 
 // read gives an empty file for one that does not exist.
 func (w workspace) read(path string) (userFile, error) {
-	file := userFile{path: path, encoding: encoding.Nop}
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-		return file, nil
+		return userFile{path: path}, nil
 	}
-	var err error
-	file.info, err = w.statEditable(path)
+	info, err := w.statEditable(path)
 	if err != nil {
 		return userFile{}, err
 	}
-	file.data, err = textfile.ReadBytes(path)
+	data, err := textfile.ReadBytes(path)
 	if err != nil {
 		return userFile{}, disk.Reason(err)
 	}
-	err = file.decode()
-	return file, err
+	text := strings.TrimPrefix(string(data), byteOrderMark)
+	if strings.Contains(text, "\x00") || phrase.HasAnyPrefix(text, "\xff\xfe", "\xfe\xff") {
+		return userFile{}, errors.New("it is UTF-16 or binary, which git and coding agents do not read; save it as UTF-8")
+	}
+	return userFile{path, info, strings.TrimSuffix(string(data), text), text}, nil
 }
 
 func (w workspace) statEditable(path string) (fs.FileInfo, error) {
@@ -67,46 +63,11 @@ func (w workspace) statEditable(path string) (fs.FileInfo, error) {
 	return info, nil
 }
 
-func (f *userFile) decode() error {
-	switch {
-	case bytes.HasPrefix(f.data, []byte("\xff\xfe")):
-		f.encoding = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(f.data, []byte("\xfe\xff")):
-		f.encoding = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
-	text, _ := f.encoding.NewDecoder().Bytes(f.data) // these decoders replace what is wrong, and never fail
-	f.text, f.hasMark = strings.CutPrefix(string(text), byteOrderMark)
-
-	if strings.Contains(f.text, "\x00") {
-		return errors.New("it holds NUL bytes, as a binary file or UTF-16 without a byte-order mark does; save it as UTF-8")
-	}
-	again, err := f.encode(f.text)
-	if err != nil || !bytes.Equal(again, f.data) {
-		return errors.New("it is not valid UTF-16, though it begins as such; save it as UTF-8")
-	}
-	return nil
-}
-
-func (f *userFile) encode(text string) ([]byte, error) {
-	if f.hasMark {
-		text = byteOrderMark + text
-	}
-	return f.encoding.NewEncoder().Bytes([]byte(text))
-}
-
-func (f *userFile) isNew() bool {
-	return f.info == nil
-}
-
-func (f *userFile) encodingWarning() string {
-	switch {
-	case f.encoding != encoding.Nop:
-		return "it is UTF-16, which git and coding agents do not read; save it as UTF-8"
-	case f.hasMark && filepath.Ext(f.path) == ".json":
+func (f userFile) encodingWarning() string {
+	if f.mark != "" && filepath.Ext(f.path) == ".json" {
 		return "it begins with a byte-order mark, which some agents reject; save it as UTF-8 without one"
-	default:
-		return ""
 	}
+	return ""
 }
 
 // withLineEnds gives added text the line ends that most of the existing text has.
