@@ -2,7 +2,7 @@
 //
 //	go run ./dev demo              run the example game: a pass, a hidden error and a hang
 //	go run ./dev test [ARG...]     run the tests; arguments go to `go test`
-//	go run ./dev bench             measure boundrun beside its peers (Linux)
+//	go run ./dev bench [PROJECT]   measure boundrun beside its peers (Linux)
 //	go run ./dev engine [VERSION]  print the path of the demo's engine, or of an official build
 //
 // Each gets Godot 4 first, if there is none.
@@ -18,7 +18,7 @@ import (
 	"runtime"
 )
 
-var errUsage = errors.New("want demo, test [ARG...], bench [FLAG...] or engine [VERSION]")
+var errUsage = errors.New("want demo, test [ARG...], bench [FLAG...] [PROJECT] or engine [VERSION]")
 
 func main() {
 	if err := run(context.Background(), os.Args[1:]); err != nil {
@@ -40,7 +40,7 @@ func run(ctx context.Context, args []string) error {
 	case "test":
 		return test(ctx, args[1:])
 	case "bench":
-		return bench(ctx, args[1:])
+		return benchmark(ctx, args[1:])
 	case "engine":
 		return printEngine(ctx, args[1:])
 	default:
