@@ -34,38 +34,21 @@ func (s Size) String() string {
 	}
 }
 
-var errSize = errors.New("want a size such as 512MB or 1.5GB, or 0 for no limit")
-
 // ParseSize reads "512MB", "1.5g" or "0".
 func ParseSize(text string) (Size, error) {
 	number, suffix, ok := cutNumber(text)
-	if !ok {
-		return 0, errSize
-	}
-	var unit Size
-	switch strings.ToLower(suffix) {
-	case "":
-		// Whoever types 512 means megabytes, and whoever computes 536870912 means bytes.
-		if number != 0 && number < float64(MB) {
-			return 0, errSize
-		}
-		unit = 1
-	case "b":
-		unit = 1
-	case "k", "kb", "kib":
-		unit = KB
-	case "m", "mb", "mib":
-		unit = MB
-	case "g", "gb", "gib":
-		unit = GB
-	case "t", "tb", "tib":
-		unit = TB
-	default:
-		return 0, errSize
-	}
+	unit, known := map[string]Size{
+		"": 1, "b": 1,
+		"k": KB, "kb": KB, "kib": KB,
+		"m": MB, "mb": MB, "mib": MB,
+		"g": GB, "gb": GB, "gib": GB,
+		"t": TB, "tb": TB, "tib": TB,
+	}[strings.ToLower(suffix)]
+	// Whoever types 512 means megabytes, and whoever computes 536870912 means bytes.
+	lacksUnit := suffix == "" && number != 0 && number < float64(MB)
 	bytes := math.Ceil(number * float64(unit))
-	if bytes >= math.MaxInt64 {
-		return 0, errSize
+	if !ok || !known || lacksUnit || bytes >= math.MaxInt64 {
+		return 0, errors.New("want a size such as 512MB or 1.5GB, or 0 for no limit")
 	}
 	return Size(bytes), nil
 }

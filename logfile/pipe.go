@@ -15,9 +15,9 @@ import (
 
 const (
 	firstRead = 8 << 10 // most runs print little, and memory that is never touched costs nothing
-	pipeSize  = 256 << 10
+	pipeSize  = 64 << 10
 	// No pipe holds this much, so more than this after the tree's death comes from a stranger.
-	mostLeftInPipe = 16 * pipeSize
+	mostLeftInPipe = 64 * pipeSize
 )
 
 // pipe is the command's stdout or stderr.
@@ -37,7 +37,7 @@ type pipe struct {
 }
 
 func newPipe(stream Stream, caller *AsyncWriter) (*pipe, error) {
-	reader, writer, err := platform.Pipe(pipeSize)
+	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}

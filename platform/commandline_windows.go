@@ -3,6 +3,7 @@ package platform
 import (
 	"errors"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"golang.org/x/sys/windows"
@@ -41,24 +42,10 @@ func quoteForBatch(arg string) string {
 	if arg != "" && !strings.ContainsAny(arg, " \t\"&|<>^%!(),;=") {
 		return arg
 	}
-	var quoted strings.Builder
-	var backslashes string // those just written, which count double before a quote
-	for _, r := range arg {
-		switch r {
-		case '"':
-			quoted.WriteString(backslashes + `""`)
-		case '%':
-			quoted.WriteString("%%cd:~,%") // an empty expansion after the sign keeps %NAME% from forming
-		default:
-			quoted.WriteRune(r)
-		}
-		if r == '\\' {
-			backslashes += `\`
-		} else {
-			backslashes = ""
-		}
-	}
-	return `"` + quoted.String() + backslashes + `"`
+	// A quote is doubled, and so are the backslashes before a quote, the closing one included.
+	arg = regexp.MustCompile(`(\\*)"|(\\+)$`).ReplaceAllString(arg, "$1$2$0")
+	// An empty expansion after each percent sign keeps %NAME% from forming.
+	return `"` + strings.NewReplacer(`"`, `""`, "%", "%%cd:~,%").Replace(arg) + `"`
 }
 
 // isGitBash reports whether the program is a shell of Git for Windows or MSYS2, or the launcher for one in Git\bin.

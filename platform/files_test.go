@@ -32,14 +32,3 @@ func TestLinkDirLeadsToAFolderThatOutlivesIt(t *testing.T) {
 		t.Error("removing the link emptied its target")
 	}
 }
-
-func TestLinkCount(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "file")
-	missing := LinkCount(path)
-	must(t, os.WriteFile(path, nil, 0o600))
-	alone := LinkCount(path)
-	must(t, os.Link(path, path+"2"))
-	if linked := LinkCount(path); missing != 0 || alone != 1 || linked != 2 {
-		t.Errorf("counted %d, %d and %d", missing, alone, linked)
-	}
-}

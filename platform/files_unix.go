@@ -34,15 +34,6 @@ func CopyOwner(from fs.FileInfo, to *os.File) error {
 	return to.Chown(int(owner.Uid), int(owner.Gid))
 }
 
-// LinkCount gives the number of names that a file has, or 0 if it cannot be read.
-func LinkCount(path string) int {
-	var stat syscall.Stat_t
-	if syscall.Stat(path, &stat) != nil {
-		return 0
-	}
-	return int(stat.Nlink)
-}
-
 // OwnedByUser reports whether the file belongs to the user that this process runs as.
 func OwnedByUser(info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)

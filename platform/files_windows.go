@@ -80,20 +80,6 @@ func CopyOwner(fs.FileInfo, *os.File) error {
 	return nil
 }
 
-// LinkCount gives the number of names that a file has, or 0 if it cannot be read.
-func LinkCount(path string) int {
-	file, err := os.Open(path)
-	if err != nil {
-		return 0
-	}
-	defer file.Close()
-	var info windows.ByHandleFileInformation
-	if windows.GetFileInformationByHandle(windows.Handle(file.Fd()), &info) != nil {
-		return 0
-	}
-	return int(info.NumberOfLinks)
-}
-
 // OwnedByUser is true: the folders that boundrun uses lie in the user's own profile.
 func OwnedByUser(fs.FileInfo) bool {
 	return true

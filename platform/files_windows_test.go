@@ -27,7 +27,9 @@ func TestToUTF8ConvertsOnlyTheLinesThatNeedIt(t *testing.T) {
 	if page := windows.GetACP(); page != western {
 		t.Skipf("the code page is %d", page)
 	}
-	if have := string(ToUTF8([]byte("caf\xe9 \x80\r\ncafé\nend \xe9"))); have != "café €\r\ncafé\nend é" {
-		t.Errorf("have %q", have)
+	for _, lines := range []string{"caf\xe9 \x80\r\nend \xe9", "café €\r\nend é"} {
+		if have := string(ToUTF8([]byte(lines))); have != "café €\r\nend é" {
+			t.Errorf("%q gives %q", lines, have)
+		}
 	}
 }

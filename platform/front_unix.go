@@ -116,7 +116,7 @@ func dieOfCtrlC() {
 	self := Self()
 	session, _ := unix.Getsid(0)
 	hasShellAround := session != self.PID
-	if self.terminal == foregroundJob && hasShellAround {
+	if self.foregroundGroup > 0 && !InBackground() && hasShellAround {
 		signal.Reset(syscall.SIGINT)
 		_ = syscall.Kill(self.PID, syscall.SIGINT)
 		time.Sleep(100 * time.Millisecond)

@@ -17,17 +17,8 @@ type Process struct {
 	Bytes    uint64
 	CPU      time.Duration
 
-	terminal terminalRole
+	foregroundGroup int // of its terminal; 0 or less without one
 }
-
-// terminalRole is the kind of shell job that a process is.
-type terminalRole int
-
-const (
-	noTerminal terminalRole = iota
-	foregroundJob
-	backgroundJob
-)
 
 func (p Process) String() string {
 	return fmt.Sprintf("%s (pid %d)", p.Name, p.PID)
@@ -74,7 +65,8 @@ func Self() Process {
 // InBackground reports whether boundrun is a background job of its terminal. The run, in another
 // session, would not be stopped for reading there, and would take what is typed for the shell.
 func InBackground() bool {
-	return Self().terminal == backgroundJob
+	self := Self()
+	return self.foregroundGroup > 0 && self.foregroundGroup != self.Group
 }
 
 // Alive reports whether the process with that pid and start time is still running.

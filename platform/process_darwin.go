@@ -70,13 +70,13 @@ func processesOf(entries []unix.KinfoProc) []Process {
 func processOf(entry *unix.KinfoProc) Process {
 	const zombie = 5 // SZOMB in sys/proc.h
 	return Process{
-		PID:      int(entry.Proc.P_pid),
-		Parent:   int(entry.Eproc.Ppid),
-		Group:    int(entry.Eproc.Pgid),
-		Start:    uint64(entry.Proc.P_starttime.Nano() / int64(time.Microsecond)),
-		Name:     unix.ByteSliceToString(entry.Proc.P_comm[:]),
-		Dead:     entry.Proc.P_stat == zombie,
-		terminal: roleInTerminal(int(entry.Eproc.Pgid), int(entry.Eproc.Tpgid)),
+		PID:             int(entry.Proc.P_pid),
+		Parent:          int(entry.Eproc.Ppid),
+		Group:           int(entry.Eproc.Pgid),
+		Start:           uint64(entry.Proc.P_starttime.Nano() / int64(time.Microsecond)),
+		Name:            unix.ByteSliceToString(entry.Proc.P_comm[:]),
+		Dead:            entry.Proc.P_stat == zombie,
+		foregroundGroup: int(entry.Eproc.Tpgid),
 	}
 }
 

@@ -89,16 +89,16 @@ func readStat(dir string) (Process, error) {
 	state := fields[statState]
 	firstThreadEnded := state == "Z" || state == "X"
 	return Process{
-		Parent:   number(statParent),
-		Group:    number(statGroup),
-		Session:  number(statSession),
-		Start:    uint64(number(statStart)),
-		Name:     stat[nameStart:nameEnd],
-		Dead:     firstThreadEnded && number(statThreads) <= 1,
-		Runnable: state == "R" || state == "D",
-		Bytes:    uint64(number(statResidentPages) * os.Getpagesize()),
-		CPU:      time.Duration(ticks) * tick,
-		terminal: roleInTerminal(number(statGroup), number(statForegroundGroup)),
+		Parent:          number(statParent),
+		Group:           number(statGroup),
+		Session:         number(statSession),
+		Start:           uint64(number(statStart)),
+		Name:            stat[nameStart:nameEnd],
+		Dead:            firstThreadEnded && number(statThreads) <= 1,
+		Runnable:        state == "R" || state == "D",
+		Bytes:           uint64(number(statResidentPages) * os.Getpagesize()),
+		CPU:             time.Duration(ticks) * tick,
+		foregroundGroup: number(statForegroundGroup),
 	}, nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -31,47 +32,26 @@ func interpreterFor(path string) ([]string, error) {
 	if !found {
 		return nil, fmt.Errorf(`%s needs Git Bash, which was not found; install Git for Windows, or type: boundrun PATH\TO\bash.exe %s`, name, name)
 	}
-	script := filepath.ToSlash(path) // `dirname "$0"` knows no backslash
-	if namesInterpreter && !namesShell(line) {
+	script := filepath.ToSlash(path)                                      // `dirname "$0"` knows no backslash
+	namesShell := regexp.MustCompile(`[/ ](ba)?sh\s*$`).MatchString(line) // with no options
+	if namesInterpreter && !namesShell {
 		return []string{shell, "-c", `exec "$0" "$@"`, script}, nil
 	}
 	return []string{shell, script}, nil
 }
 
-// namesShell reports whether a #! line ends in sh or bash, with no options.
-func namesShell(line string) bool {
-	words := strings.Fields(strings.TrimPrefix(line, "#!"))
-	if len(words) == 0 {
-		return true
-	}
-	last := filepath.Base(words[len(words)-1])
-	return last == "sh" || last == "bash"
-}
-
 // findGitBash looks on PATH, then beside git, then where Git's installer puts it.
+// It passes over WSL's bash.exe, which would run the script in Linux, outside the job.
 func findGitBash() (path string, found bool) {
 	dirs := filepath.SplitList(os.Getenv("PATH"))
 	if git, err := exec.LookPath("git"); err == nil { // in Git\cmd or Git\mingw64\bin
 		dirs = append(dirs, filepath.Join(git, `..\..\bin`), filepath.Join(git, `..\..\..\bin`))
 	}
 	dirs = append(dirs, filepath.Join(os.Getenv("ProgramFiles"), `Git\bin`), filepath.Join(os.Getenv("LOCALAPPDATA"), `Programs\Git\bin`))
-	for _, name := range []string{"bash.exe", "sh.exe"} {
-		for _, dir := range dirs {
-			path := filepath.Join(dir, name)
-			if filepath.IsAbs(path) && !holdsWSLLauncher(dir) && fileExists(path) {
-				return path, true
-			}
+	for _, dir := range dirs {
+		if path := filepath.Join(dir, "bash.exe"); filepath.IsAbs(path) && fileExists(path) && isGitBash(path) {
+			return path, true
 		}
 	}
 	return "", false
-}
-
-// holdsWSLLauncher reports whether a bash.exe in dir would be WSL's, which runs the script in Linux, outside the job.
-func holdsWSLLauncher(dir string) bool {
-	switch strings.ToLower(filepath.Base(dir)) {
-	case "system32", "sysnative", "windowsapps":
-		return true
-	default:
-		return false
-	}
 }

@@ -45,6 +45,7 @@ func TestScriptsGetGitBashAndPowerShell(t *testing.T) {
 	want(write("game.exe", "MZ"))
 
 	write(`Git\cmd\git.exe`, "")
+	write(`Git\usr\bin\msys-2.0.dll`, "")
 	bash := write(`Git\bin\bash.exe`, "")
 	want(`ci\test.sh`, bash, "ci/test.sh", "x")
 	want("tool", bash, "-c", `exec "$0" "$@"`, "tool", "x")
@@ -52,7 +53,6 @@ func TestScriptsGetGitBashAndPowerShell(t *testing.T) {
 		want("test.ps1", write(name, ""), "-NoProfile", "-ExecutionPolicy", "Bypass", "-Command", powerShellCall("test.ps1", []string{"x"}))
 	}
 
-	write(`Git\usr\bin\msys-2.0.dll`, "")
 	_, line, err := commandLine(bash, []string{"bash", "*.gd", "it's", `a\"b`})
 	if wantLine := `bash "*.gd" "it's" "a\\\"b"`; line != wantLine || err != nil {
 		t.Errorf("have %s, %v; want %s", line, err, wantLine)
@@ -64,6 +64,8 @@ func TestQuoteForBatch(t *testing.T) {
 		"":        `""`,
 		`a\b`:     `a\b`,
 		`a b\`:    `"a b\\"`,
+		`a"`:      `"a"""`,
+		`a\\"\`:   `"a\\\\""\\"`,
 		`a\"b`:    `"a\\""b"`,
 		"%PATH%&": `"%%cd:~,%PATH%%cd:~,%&"`,
 	} {

@@ -50,17 +50,10 @@ func StateDir() (string, error) {
 }
 
 func claimDir(dir string) error {
-	info, err := os.Lstat(dir)
-	if errors.Is(err, fs.ErrNotExist) {
-		if err := os.MkdirAll(dir, 0o700); err != nil {
-			return err
-		}
-		info, err = os.Lstat(dir)
-	}
-	if err != nil {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	if !OwnedByUser(info) { // anyone can plant a name in the temp folder
+	if info, err := os.Lstat(dir); err != nil || !OwnedByUser(info) { // anyone can plant a name in the temp folder
 		return fmt.Errorf("%s belongs to another user", dir)
 	}
 	// A sandbox that refuses new files refuses this too, and it is cheaper than to make and delete one.

@@ -13,11 +13,6 @@ func Discard(file *os.File, size int64) error {
 	return unix.FcntlFstore(file.Fd(), unix.F_PUNCHHOLE, &unix.Fstore_t{Length: size / block * block})
 }
 
-// Pipe returns a pipe for a command's output. Its size is the system's choice.
-func Pipe(int) (r, w *os.File, err error) {
-	return os.Pipe()
-}
-
 // LineBuffered has a command, and what it starts, write each line of C's stdout at once, as to a terminal; see setbuf(3).
 func LineBuffered(c Command) Command {
 	c.Env = append(c.Env, "STDBUF1=L")

@@ -13,16 +13,6 @@ func Discard(file *os.File, size int64) error {
 	return unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, size)
 }
 
-// Pipe returns a pipe for a command's output, with room for about size bytes where the system allows it.
-func Pipe(size int) (r, w *os.File, err error) {
-	r, w, err = os.Pipe()
-	if err != nil {
-		return nil, nil, err
-	}
-	_, _ = unix.FcntlInt(w.Fd(), unix.F_SETPIPE_SZ, size) // only speed depends on it
-	return r, w, nil
-}
-
 // LineBuffered has a command, and what it starts, write each line of C's stdout at once, as to a terminal.
 // Without the program stdbuf, of GNU's coreutils, nothing can be done.
 func LineBuffered(c Command) Command {

@@ -48,15 +48,3 @@ func ShowsColor(*os.File) bool {
 func ToUTF8(lines []byte) []byte {
 	return lines
 }
-
-// roleInTerminal takes a process's group, and the foreground group of its terminal, which is 0 or less without one.
-func roleInTerminal(group, foregroundGroup int) terminalRole {
-	switch {
-	case foregroundGroup <= 0:
-		return noTerminal
-	case foregroundGroup == group:
-		return foregroundJob
-	default:
-		return backgroundJob
-	}
-}

@@ -26,15 +26,6 @@ func Discard(file *os.File, size int64) error {
 		(*byte)(unsafe.Pointer(&span)), uint32(unsafe.Sizeof(span)), nil, 0, &returned, nil)
 }
 
-// Pipe returns a pipe for a command's output, with room for about size bytes.
-func Pipe(size int) (r, w *os.File, err error) {
-	var reader, writer windows.Handle
-	if err := windows.CreatePipe(&reader, &writer, nil, uint32(size)); err != nil {
-		return nil, nil, err
-	}
-	return os.NewFile(uintptr(reader), "|0"), os.NewFile(uintptr(writer), "|1"), nil
-}
-
 // ReaderLeft reports whether a write failed because nobody is listening any more, or nobody ever was.
 func ReaderLeft(err error) bool {
 	return errors.Is(err, windows.ERROR_BROKEN_PIPE) || errors.Is(err, windows.ERROR_NO_DATA) ||

@@ -15,7 +15,7 @@ const slowAnswer = 100 * time.Millisecond
 type adviser struct {
 	observer      Observer
 	news, advised signal
-	asker         *background[struct{}]
+	asker         background[struct{}]
 	activity      atomic.Pointer[Activity] // the newest question
 	advice        atomic.Pointer[Advice]   // the newest answer
 
@@ -28,7 +28,7 @@ func newAdviser(observer Observer, news, advised signal) *adviser {
 	a := &adviser{observer: observer, news: news, advised: advised}
 	a.activity.Store(&Activity{})
 	a.advice.Store(&Advice{})
-	a.asker = newBackground(func(struct{}) { a.answer() })
+	a.asker = startBackground(func(struct{}) { a.answer() })
 	return a
 }
 

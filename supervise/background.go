@@ -1,7 +1,6 @@
 package supervise
 
 import (
-	"sync"
 	"time"
 )
 
@@ -20,60 +19,43 @@ func (s signal) send() {
 }
 
 // background does work that may block, one call at a time, on a goroutine of its own.
-// If it falls behind, it skips to the newest value.
+// If it falls behind, it skips to the newest value. Only one goroutine may call its methods.
 type background[T any] struct {
-	work func(T)
-
-	mu      sync.Mutex
-	pending *T
-	idle    chan struct{} // nil while no goroutine works; closed when that one ends
+	pending chan T
+	ended   chan struct{}
 }
 
-func newBackground[T any](work func(T)) *background[T] {
-	return &background[T]{work: work}
+func startBackground[T any](work func(T)) background[T] {
+	b := background[T]{pending: make(chan T, 1), ended: make(chan struct{})}
+	go func() {
+		defer close(b.ended)
+		for value := range b.pending {
+			work(value)
+		}
+	}()
+	return b
 }
 
 // post never waits for the work.
-func (b *background[T]) post(value T) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.pending = &value
-	if b.idle == nil {
-		b.idle = make(chan struct{})
-		go b.workOff()
-	}
+func (b background[T]) post(value T) {
+	b.dropPending()
+	b.pending <- value
 }
 
-func (b *background[T]) workOff() {
-	for value := b.take(); value != nil; value = b.take() {
-		b.work(*value)
+func (b background[T]) dropPending() {
+	select {
+	case <-b.pending:
+	default:
 	}
-}
-
-func (b *background[T]) take() *T {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	value := b.pending
-	b.pending = nil
-	if value == nil {
-		close(b.idle)
-		b.idle = nil
-	}
-	return value
 }
 
 // stop drops the work that has not begun, and waits a little for the call that has.
-func (b *background[T]) stop() {
+func (b background[T]) stop() {
 	const patience = 250 * time.Millisecond
-	b.mu.Lock()
-	b.pending = nil
-	idle := b.idle
-	b.mu.Unlock()
-	if idle == nil {
-		return
-	}
+	b.dropPending()
+	close(b.pending)
 	select {
-	case <-idle:
+	case <-b.ended:
 	case <-time.After(patience):
 	}
 }

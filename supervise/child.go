@@ -52,6 +52,7 @@ func (r *run) startNext() error {
 	c.pid, err = r.tree.Start(start)
 	if err != nil {
 		c.capture.Discard()
+		c.adviser.asker.stop()
 		return &StartError{Path: command.Path, Err: err}
 	}
 	c.capture.Start()

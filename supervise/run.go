@@ -26,7 +26,7 @@ type run struct {
 	fromServers []platform.Process
 
 	// These work beside the loop.
-	publisher *background[progress]
+	publisher background[progress]
 	others    atomic.Pointer[limits.OtherRuns] // as the publisher has last read them
 	news      signal                           // an observer wants to be asked
 	advised   signal                           // an observer has answered
@@ -37,7 +37,6 @@ func (s *Supervisor) runTree(ctx context.Context, job Job, turn *Turn) Result {
 	r := &run{supervisor: s, turn: turn, job: job, news: newSignal(), advised: newSignal()}
 	r.result.Limits = job.Limits
 	r.others.Store(&limits.OtherRuns{})
-	r.publisher = newBackground(r.publish)
 	r.publish(progress{deadline: r.deadline(0)}) // before the start, since the runs nested in this one read its deadline
 
 	var err error
@@ -46,6 +45,8 @@ func (s *Supervisor) runTree(ctx context.Context, job Job, turn *Turn) Result {
 		return Result{Ending: Broken, Err: err, Limits: job.Limits}
 	}
 	defer r.tree.Close()
+	r.publisher = startBackground(r.publish)
+	defer r.publisher.stop()
 
 	r.clock = limits.StartClock(time.Now())
 	r.result.Ending, r.result.Err = r.loop(ctx)

@@ -44,7 +44,6 @@ func (r *run) tearDown(ctx context.Context) {
 		r.result.ReadBy = r.deadline(r.result.Elapsed)
 	}
 	r.drain(ctx)
-	r.publisher.stop()
 	if ctx.Err() != nil && r.result.Ending.Completed() {
 		r.result.Ending = Interrupted
 		r.result.Err = context.Cause(ctx)

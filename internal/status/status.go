@@ -4,7 +4,6 @@ package status
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"boundrun/internal/disk"
@@ -58,8 +57,8 @@ func Read(named, dir string) (Status, error) {
 		}
 		status.Holders = append(status.Holders, entry)
 	}
+	status.addOtherWrapper(runs)
 	programs, _ := platform.Programs() // a sandbox may hide them; the runs are known without
-	status.addOtherWrapper(runs, programs)
 	for _, p := range programs {
 		edited, isEditor := godot.EditedProject(p.Args, p.Dir)
 		if isEditor && (project == "" || disk.RealPath(edited) == disk.RealPath(project)) {
@@ -69,17 +68,13 @@ func Read(named, dir string) (Status, error) {
 	return status, nil
 }
 
-func (s *Status) addOtherWrapper(runs []lock.Run, programs []platform.Program) {
+func (s *Status) addOtherWrapper(runs []lock.Run) {
 	if s.Project == "" || !lock.HeldByOther(s.Project, runs) {
 		return
 	}
 	entry := Entry{Command: []string{"another program, which holds " + lock.FileName}, Project: s.Project}
 	if holder, found := platform.LockHolder(filepath.Join(s.Project, lock.FileName)); found {
-		if i := slices.IndexFunc(programs, func(p platform.Program) bool { return p.PID == holder.PID }); i >= 0 {
-			entry.PID = holder.PID
-			entry.Command = godot.PublicWords(programs[i].Args)
-			entry.MemoryBytes = holder.Bytes
-		}
+		entry = Entry{PID: holder.PID, Command: godot.PublicWords(platform.Describe(holder).Args), Project: s.Project, MemoryBytes: holder.Bytes}
 	}
 	s.Holders = append(s.Holders, entry)
 }
