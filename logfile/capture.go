@@ -59,23 +59,20 @@ type Capture struct {
 	pipes    [2]*pipe  // by Stream
 	follower *follower // nil follows nothing
 
-	// These are closed in this order.
-	ended    chan struct{} // the tree is dead
-	drained  chan struct{} // the pipes have been read
-	followed chan struct{} // so has the log
+	pumps, following sync.WaitGroup
+	ended            chan struct{} // closed when the tree is dead
+	drained          chan struct{} // closed when the pipes have been read
 
-	pipeBytes, logOnlyBytes atomic.Int64
-	stderrSpoke             atomic.Bool
-	outOfTime               atomic.Bool                   // the Sink is called no more
-	feedingSince            atomic.Pointer[time.Time]     // nil while the Sink is not at work
-	awaitingCaller          atomic.Int32                  // goroutines that wait for the caller to read
-	muted                   atomic.Pointer[chan struct{}] // closed while muted
+	stderrSpoke    atomic.Bool
+	outOfTime      atomic.Bool                   // the Sink is called no more
+	workingSince   atomic.Pointer[time.Time]     // nil unless output is being saved or judged
+	awaitingCaller atomic.Int32                  // goroutines that wait for the caller to read
+	muted          atomic.Pointer[chan struct{}] // closed while muted
 
 	mu      sync.Mutex // held while the output is saved and judged, so perhaps for long
-	closed  bool
 	saved   saved
 	opening []byte // the start of what the pipes brought
-	readErr error
+	stats   Stats
 }
 
 // NewCapture returns a capture, on which the caller must call either Start and Close, or Discard.
@@ -90,12 +87,11 @@ func NewCapture(config Config) (*Capture, error) {
 		return nil, err
 	}
 	c := &Capture{
-		config:   config,
-		pipes:    [...]*pipe{Stdout: stdout, Stderr: stderr},
-		drained:  make(chan struct{}),
-		followed: make(chan struct{}),
-		ended:    make(chan struct{}),
-		saved:    saved{path: config.SaveTo},
+		config:  config,
+		pipes:   [...]*pipe{Stdout: stdout, Stderr: stderr},
+		drained: make(chan struct{}),
+		ended:   make(chan struct{}),
+		saved:   saved{path: config.SaveTo},
 	}
 	c.SetMuted(false)
 	if config.Followed != nil {
@@ -120,10 +116,10 @@ func (c *Capture) Discard() {
 // Start begins to read, once the command has been started.
 func (c *Capture) Start() {
 	for _, p := range c.pipes {
-		go c.pump(p)
+		c.pumps.Go(func() { c.noteReadError(c.pump(p)) })
 	}
 	if c.follower != nil {
-		go c.follow(c.follower)
+		c.following.Go(func() { c.follow(c.follower) })
 	}
 	go func() { // so that the log is there while a silent command runs
 		c.mu.Lock()
@@ -132,10 +128,10 @@ func (c *Capture) Start() {
 	}()
 }
 
-// Stalled reports whether output is held up on its way, by the caller or the Sink.
+// Stalled reports whether output is held up on its way, by the caller, the Sink or the disk.
 func (c *Capture) Stalled() bool {
 	const usual = 100 * time.Millisecond
-	since := c.feedingSince.Load()
+	since := c.workingSince.Load()
 	return (since != nil && time.Since(*since) > usual) || c.awaitingCaller.Load() > 0
 }
 
@@ -203,42 +199,45 @@ func (c *Capture) Close(ctx context.Context) Stats {
 	case stats := <-finished:
 		return stats
 	case <-time.After(moment):
-		return Stats{PipeBytes: c.pipeBytes.Load(), LogOnlyBytes: c.logOnlyBytes.Load(), ReadErr: ErrUnjudged}
+		return Stats{ReadErr: ErrUnjudged}
 	}
 }
 
 func (c *Capture) finish() Stats {
-	drain(c.pipes[:])
-	c.mu.Lock()
-	c.closed = true
 	for _, p := range c.pipes {
-		p.lines.Flush(func(lines []byte) { c.feed(p.stream, platform.ToUTF8(lines)) })
+		go p.markEnd()
 	}
-	c.mu.Unlock()
+	c.pumps.Wait()
 	close(c.drained)
-	if c.follower != nil {
-		<-c.followed
-	}
+	c.following.Wait()
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return Stats{
-		PipeBytes:    c.pipeBytes.Load(),
-		LogOnlyBytes: c.logOnlyBytes.Load(),
-		SavedBytes:   min(c.saved.total, 2*keptBytes),
-		ReadErr:      c.readErr,
-		SaveErr:      c.saved.close(),
+	for _, p := range c.pipes {
+		p.lines.Flush(func(lines []byte) { c.feed(p.stream, platform.ToUTF8(lines)) })
 	}
+	c.stats.SavedBytes = min(c.saved.total, 2*keptBytes)
+	c.stats.SaveErr = c.saved.close()
+	return c.stats
+}
+
+// beginWork takes c.mu, and has Stalled time the work until endWork.
+func (c *Capture) beginWork() {
+	c.mu.Lock()
+	c.workingSince.Store(new(time.Now()))
+}
+
+func (c *Capture) endWork() {
+	c.workingSince.Store(nil)
+	c.mu.Unlock()
 }
 
 // feed calls the Sink with blocks so small that each call is short, and so can be the last. The caller holds c.mu.
 func (c *Capture) feed(stream Stream, lines []byte) {
 	const blockBytes = 16 << 10
-	c.feedingSince.Store(new(time.Now()))
-	defer c.feedingSince.Store(nil)
 	for len(lines) > 0 {
 		if c.outOfTime.Load() {
-			c.readErr = ErrUnjudged
+			c.stats.ReadErr = ErrUnjudged
 			return
 		}
 		end := min(blockBytes, len(lines)) - 1

@@ -37,7 +37,6 @@ type follower struct {
 
 // follow reads the log until the pipes have been drained, and then to its end.
 func (c *Capture) follow(f *follower) {
-	defer close(c.followed)
 	for {
 		size, _ := f.size() // a lasting failure shows at the end
 		select {
@@ -127,21 +126,18 @@ func (c *Capture) pipesBroughtAnyOf(logged []byte) bool {
 
 // takeFromLog judges lines of the log. Those that no pipe brought are also saved, and shown on the caller's stderr.
 func (c *Capture) takeFromLog(f *follower, lines []byte) {
-	c.mu.Lock()
-	if f.isEchoed {
-		if !c.stderrSpoke.Load() {
-			c.feed(EchoedLog, lines)
-		}
-		c.mu.Unlock()
-		return
+	c.beginWork()
+	if !f.isEchoed {
+		c.stats.LogOnlyBytes += int64(len(lines))
+		c.saved.write(lines)
+		c.feed(FollowedLog, lines)
+	} else if !c.stderrSpoke.Load() {
+		c.feed(EchoedLog, lines)
 	}
-	c.logOnlyBytes.Add(int64(len(lines)))
-	c.saved.write(lines)
-	c.feed(FollowedLog, lines)
-	c.mu.Unlock()
+	c.endWork()
 
 	stderr := c.config.Stderr
-	if stderr == nil || stderr.Err() != nil {
+	if f.isEchoed || stderr == nil || stderr.Err() != nil {
 		return
 	}
 	written := c.pass(stderr, quoted(lines))

@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"time"
 
 	"boundrun/platform"
 )
@@ -31,9 +30,6 @@ type pipe struct {
 	mark   []byte
 	caller *AsyncWriter // nil passes nothing on
 	lines  Splitter     // guarded by the Capture's mu
-
-	drained chan struct{} // closed when all that the tree wrote has been taken
-	done    chan struct{} // closed when no more is read
 }
 
 func newPipe(stream Stream, caller *AsyncWriter) (*pipe, error) {
@@ -41,15 +37,8 @@ func newPipe(stream Stream, caller *AsyncWriter) (*pipe, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &pipe{
-		stream:  stream,
-		reader:  reader,
-		writer:  writer,
-		mark:    fmt.Appendf(nil, "%016x%016x", rand.Uint64(), rand.Uint64()),
-		caller:  caller,
-		drained: make(chan struct{}),
-		done:    make(chan struct{}),
-	}, nil
+	mark := fmt.Appendf(nil, "%016x%016x", rand.Uint64(), rand.Uint64())
+	return &pipe{stream: stream, reader: reader, writer: writer, mark: mark, caller: caller}, nil
 }
 
 func (p *pipe) discard() {
@@ -81,32 +70,22 @@ func (p *pipe) readPastMark(read []byte) ([]byte, error) {
 	return append(before, after...), nil
 }
 
-// pump carries a pipe's output until its end.
-func (c *Capture) pump(p *pipe) {
-	defer close(p.done)
+// pump carries a pipe's output up to the mark.
+func (c *Capture) pump(p *pipe) error {
 	defer func() { _ = p.reader.Close() }()
-	err := c.pumpTree(p)
-	c.noteReadError(err)
-	close(p.drained)
-	if err == nil {
-		c.pumpStrangers(p)
-	}
-}
-
-// pumpTree carries the output up to the mark.
-func (c *Capture) pumpTree(p *pipe) error {
 	buffer := make([]byte, firstRead)
 	for {
 		n, err := p.reader.Read(buffer)
-		if err != nil {
-			return err
+		read := buffer[:n]
+		isLast := isClosed(c.ended)
+		if isLast && err == nil {
+			read, err = p.readPastMark(read)
 		}
-		if isClosed(c.ended) {
-			return c.pumpRest(p, buffer[:n])
-		}
-		written := c.pass(p.caller, buffer[:n])
-		c.take(p, buffer[:n])
+		written := c.pass(p.caller, read)
+		c.take(p, read)
 		switch {
+		case isLast || err != nil:
+			return err
 		case !c.awaitCaller(written):
 			buffer = make([]byte, firstRead) // the old one is queued still
 		case n == len(buffer) && n < pipeSize:
@@ -115,36 +94,14 @@ func (c *Capture) pumpTree(p *pipe) error {
 	}
 }
 
-// pumpRest carries what a dead tree has left in the pipe, of which read is the start.
-func (c *Capture) pumpRest(p *pipe, read []byte) error {
-	rest, err := p.readPastMark(read)
-	if len(rest) > 0 {
-		c.pass(p.caller, rest)
-		c.take(p, rest)
+// take saves and judges one read.
+func (c *Capture) take(p *pipe, data []byte) {
+	if len(data) == 0 {
+		return
 	}
-	return err
-}
-
-// pumpStrangers carries a bounded amount of what comes after the mark. Only what has been judged is passed on.
-func (c *Capture) pumpStrangers(p *pipe) {
-	for range mostLeftInPipe / firstRead {
-		buffer := make([]byte, firstRead) // the one before may be queued still
-		n, err := p.reader.Read(buffer)
-		if err != nil || !c.take(p, buffer[:n]) {
-			return
-		}
-		c.pass(p.caller, buffer[:n])
-	}
-}
-
-// take saves and judges one read. It reports false once the capture is closed.
-func (c *Capture) take(p *pipe, data []byte) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.closed {
-		return false
-	}
-	c.pipeBytes.Add(int64(len(data)))
+	c.beginWork()
+	defer c.endWork()
+	c.stats.PipeBytes += int64(len(data))
 	if p.stream == Stderr {
 		c.stderrSpoke.Store(true)
 	}
@@ -154,7 +111,6 @@ func (c *Capture) take(p *pipe, data []byte) bool {
 	if bytes.IndexByte(data, '\n') < 0 && !c.outOfTime.Load() {
 		c.config.Sink(p.stream, nil)
 	}
-	return true
 }
 
 func (c *Capture) noteReadError(err error) {
@@ -163,24 +119,5 @@ func (c *Capture) noteReadError(err error) {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.readErr = err
-}
-
-// drain returns when all that the dead tree wrote has been taken, however long that takes, and strangers have had a moment more.
-func drain(pipes []*pipe) {
-	const strangersGrace = 600 * time.Millisecond
-	for _, p := range pipes {
-		go p.markEnd()
-	}
-	for _, p := range pipes {
-		<-p.drained
-	}
-	graceOver := time.After(strangersGrace)
-	for _, p := range pipes {
-		select {
-		case <-p.done:
-		case <-graceOver:
-			return
-		}
-	}
+	c.stats.ReadErr = err
 }

@@ -131,8 +131,8 @@ func (w wantedFiles) describeAbsence() (message, hint string) {
 	case len(w.before) > 0:
 		return message + "; what lies there is from before", ""
 	case folder != ".":
-		return fmt.Sprintf("%s, since the folder %s does not exist", message, filepath.Join(base, folder)),
-			"the engine makes no folder for a file that it saves; make it first"
+		return fmt.Sprintf("%s, and the folder %s does not exist", message, filepath.Join(base, folder)),
+			"the engine makes no folder for a file that it saves"
 	default:
 		return message, ""
 	}

@@ -78,7 +78,7 @@ func (j *Judge) watchProgress(activity supervise.Activity) (soon bool) {
 		return false
 	case prospect.patience == recordsDelay: // nothing that it prints is of use
 		still = activity.Elapsed - p.watchedAt
-	case prospect == failed && !j.subject.is(gameRun): // only a game repeats itself by nature
+	case prospect.patience == fullPatience && !j.subject.is(gameRun): // a loop over rows may print the same line for each
 		still = activity.Elapsed - p.outputAt
 	}
 	if !prospect.spins {

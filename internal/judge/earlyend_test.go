@@ -1,6 +1,8 @@
 package judge_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -99,6 +101,22 @@ func TestWhenARunIsEnded(t *testing.T) {
 		at, _ := stopTime(started(subject, judge.Rules{}, c.first...), c.busy, c.each...)
 		if at < c.want || at > c.want+c.want/10 {
 			t.Errorf("%s: ended at %v, want %v", name, at, c.want)
+		}
+	}
+}
+
+func TestOnlyAFileOfTheRunsOwnIsProgress(t *testing.T) {
+	for file, isProgress := range map[string]bool{
+		"items.txt": true, "data/catalog.json": true, "quest_log.txt": true,
+		"game.LOG": false, "log.txt": false, "logs/today.txt": false, ".git/index": false, ".engine.lock.1": false,
+	} {
+		subject := subjectOf(t, "4.5.stable", nil, map[string]string{file: ""})
+		// The trial's clock is faster than the real one, so for all of it the file has just changed.
+		if err := os.Chtimes(filepath.Join(subject.Project.Dir, file), time.Time{}, time.Now()); err != nil {
+			t.Fatal(err)
+		}
+		if at, _ := stopTime(started(subject, judge.Rules{}, errorIn()), false); (at > 16*time.Second || at == 0) != isProgress {
+			t.Errorf("%s: ended at %v", file, at)
 		}
 	}
 }

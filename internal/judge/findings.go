@@ -154,7 +154,7 @@ func (j *Judge) missingProof(found verdict.Findings, output logfile.Stats) []ver
 	if j.subject.Project.HidesErrors() && (j.subject.Engine || j.markers.banners > 0) {
 		add(godot.ErrorsAreHidden, godot.ErrorsAreHiddenHint)
 	}
-	printedNothing := output.PipeBytes+output.LogOnlyBytes == 0
+	printedNothing := output.PipeBytes+output.LogOnlyBytes == 0 && output.ReadErr == nil
 	if printedNothing && j.subject.Engine && !j.subject.isSilenced() {
 		add("the engine printed nothing, not even its banner, so its errors would be lost too",
 			"on Windows before Godot 4.3 use the _console.exe; if silence is meant, pass the engine --quiet")

@@ -132,7 +132,7 @@ var knownNoise = []noise{
 		seen: "addons such as State Charts and Beehave report to the editor, which has not started this game",
 	},
 	{
-		message: "Bug: Dictionary::operator[] used when there was no value", runs: editorRuns, only: hasNoScriptStack,
+		message: "Bug: Dictionary::operator[] used when there was no value", runs: editorRuns | otherProgram, only: hasNoScriptStack,
 		functions: "operator[]", file: "dictionary.cpp",
 		seen: "4.6 extracts a model's materials, in its first import",
 	},

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"boundrun/lock"
 	"boundrun/platform"
 	"boundrun/supervise"
 )
@@ -30,7 +31,8 @@ func (s Subject) findWrite(members []platform.Process, within time.Duration) (fi
 	own, _ := platform.FilesOpenForWriting([]platform.Process{{PID: os.Getpid()}})
 	own = append(own, s.Args.LogFile)
 	counts := func(path string) bool {
-		return !isLog(path) && !slices.ContainsFunc(own, func(other string) bool { return isSameFile(path, other) })
+		isLock := strings.HasPrefix(filepath.Base(path), lock.FileName)
+		return !isLock && !isLog(path) && !slices.ContainsFunc(own, func(other string) bool { return isSameFile(path, other) })
 	}
 	open, err := platform.FilesOpenForWriting(members)
 	if err != nil {

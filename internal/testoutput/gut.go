@@ -1,6 +1,7 @@
 package testoutput
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 
@@ -24,7 +25,8 @@ type gut struct {
 	afterBlank   bool
 	run          gutRun
 
-	outcomes map[string]gutOutcome // by test name
+	outcome  *gutOutcome            // of the current test
+	outcomes map[string]*gutOutcome // by test name
 	quotes   []gutQuote
 }
 
@@ -58,7 +60,7 @@ type gutQuote struct {
 
 func newGut(command Command) *gut {
 	runsNoTests := command.Args.CheckOnly || command.hasWord("-gh", "-gpo", "-gprint_gutconfig_sample")
-	g := &gut{testRuns: runsOf("GUT"), command: command, runsNoTests: runsNoTests, outcomes: map[string]gutOutcome{}}
+	g := &gut{testRuns: runsOf("GUT"), command: command, runsNoTests: runsNoTests, outcome: &gutOutcome{}, outcomes: map[string]*gutOutcome{}}
 	g.expected = !runsNoTests && command.runs(gutRunnerScript)
 	return g
 }
@@ -129,7 +131,10 @@ func (g *gut) readTestLine(text string) {
 		g.endTest()
 		g.test = phrase.Clip(strings.TrimSuffix(strings.Fields(text)[1], "<parameterized>"), maxText)
 		g.running = nameInFile(g.test, g.script)
-		g.noteOutcome(gutOutcome{})
+		g.outcome = cmp.Or(g.outcomes[g.test], g.outcome) // two scripts may have a test of one name
+		if len(g.outcomes) < maxTests {
+			g.outcomes[g.test] = g.outcome
+		}
 	case strings.HasPrefix(text, "[Failed]:"):
 		g.readFailure(strings.TrimPrefix(text, "[Failed]:"))
 	case strings.HasPrefix(text, "at line ") && g.failure.open:
@@ -147,20 +152,18 @@ func (g *gut) readTestLine(text string) {
 func (g *gut) endTest() {
 	g.closeFailure()
 	g.test = ""
+	g.outcome = &gutOutcome{}
 	g.running = ""
 }
 
 func (g *gut) readFailure(message string) {
-	if g.test == "" {
-		g.openFailure("a hook", g.script)
-	} else {
-		g.openFailure(g.test, g.script)
-	}
+	g.openFailure(cmp.Or(g.test, "a hook"), g.script)
 	g.failure.extend(message)
-	if !g.outcomes[g.test].failed {
+	if !g.outcome.failed {
 		g.run.failedTests++
 	}
-	g.noteOutcome(gutOutcome{failed: true, unexpectedErrors: strings.Contains(message, "Unexpected Errors")})
+	g.outcome.failed = true
+	g.outcome.unexpectedErrors = g.outcome.unexpectedErrors || strings.Contains(message, "Unexpected Errors")
 }
 
 // readErrorAssertion reads a passed assertion, which may be "Expected push_error error containing 'poor'.".
@@ -171,19 +174,7 @@ func (g *gut) readErrorAssertion(text string) {
 	case isQuote && end > 0 && len(g.quotes) < maxTests:
 		g.quotes = append(g.quotes, gutQuote{g.test, strings.ToLower(phrase.Clip(quote[:end], maxText))})
 	case strings.HasPrefix(text, "[ExpectedError]") || strings.Contains(text, " errors.  Got "):
-		g.noteOutcome(gutOutcome{countedErrors: true})
-	}
-}
-
-// noteOutcome adds to what is known of the current test.
-func (g *gut) noteOutcome(news gutOutcome) {
-	old, known := g.outcomes[g.test]
-	if known || len(g.outcomes) < maxTests {
-		g.outcomes[g.test] = gutOutcome{
-			failed:           old.failed || news.failed,
-			unexpectedErrors: old.unexpectedErrors || news.unexpectedErrors,
-			countedErrors:    old.countedErrors || news.countedErrors,
-		}
+		g.outcome.countedErrors = true
 	}
 }
 

@@ -1,6 +1,7 @@
 package testoutput
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -80,7 +81,7 @@ func (r *Reader) Asserted(errors []Raised) []int {
 			continue
 		}
 		counts[i] = g.useQuotes(e, test)
-		outcome := g.outcomes[test]
+		outcome := cmp.Or(g.outcomes[test], &gutOutcome{})
 		hasEnded := test != g.test
 		if hasEnded && !outcome.unexpectedErrors && (isTrusted || outcome.countedErrors) {
 			counts[i] = e.Count
