@@ -119,7 +119,7 @@ func TestGatesFitTheProject(t *testing.T) {
 		},
 		"GUT with a helper named like a test": {
 			files{"addons/gut/plugin.cfg": "", "tests/unit/test_a.gd": "extends GutTest" + aTest, "tests/fixtures/test_player.gd": "extends Node"},
-			scripts + gut + " -gtest=res://tests/unit/test_a.gd",
+			scripts + gut + " -gdir=res://tests/unit",
 		},
 		"GUT on Godot 3": {
 			files{"project.godot": godot3, "addons/gut/plugin.cfg": "", ".gutconfig.json": `{"tests": ["res://a.gd"]}`, "a.gd": "extends GutTest" + aTest},

@@ -1,6 +1,7 @@
 package setup
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -70,18 +71,21 @@ func (s survey) gutGate(scripts scriptIndex) Gate {
 		prefix = own.String()
 	}
 	hasPrefix := func(file string) bool { return strings.HasPrefix(path.Base(file), prefix) }
-	folders := testFolders(filter(g.Files, hasPrefix))
+	prefixed := filter(g.Files, hasPrefix)
+	folders := testFolders(prefixed)
 	suites := scripts.descendantsOf(base...)
 	isLookalike := func(file string) bool {
 		return hasPrefix(file) && liesInAny(file, folders) && !slices.Contains(suites, file)
 	}
-	if slices.ContainsFunc(scripts.own, isLookalike) { // GUT would fail on it
-		folders = nil
+	if slices.ContainsFunc(scripts.own, isLookalike) { // GUT would fail on it, so it searches no wider than needed
+		folders = foldersOf(prefixed, path.Dir)
+	} else if len(folders) > 0 {
+		g.Run = append(g.Run, "-ginclude_subdirs")
 	}
 	if len(folders) > 0 {
-		g.Run = append(g.Run, "-ginclude_subdirs", "-gdir=res://"+strings.Join(folders, ",res://"))
+		g.Run = append(g.Run, "-gdir=res://"+strings.Join(folders, ",res://"))
 	}
-	if others := filter(g.Files, func(file string) bool { return !hasPrefix(file) || !liesInAny(file, folders) }); len(others) > 0 {
+	if others := filter(g.Files, func(file string) bool { return !hasPrefix(file) || isAtTop(file) }); len(others) > 0 {
 		g.Run = append(g.Run, "-gtest=res://"+strings.Join(others, ",res://"))
 	}
 	return g
@@ -117,19 +121,19 @@ func (s survey) vestGate(scripts scriptIndex) Gate {
 }
 
 // testFolders gives wide folders, so that new tests are found too, of which none lies in another.
-// The project's own folder is never among them: a search from there would take in the addons' tests.
-func testFolders(tests []string) (folders []string) {
-	var all []string
-	for _, file := range tests {
-		all = append(all, testFolder(file))
+func testFolders(tests []string) []string {
+	all := foldersOf(tests, testFolder)
+	return filter(all, func(folder string) bool { return !liesInAny(folder, all) })
+}
+
+// foldersOf lists each file's folder once, but not the project's own: a search from there would take in the addons' tests.
+func foldersOf(files []string, folderOf func(file string) string) []string {
+	folders := map[string]bool{}
+	for _, file := range files {
+		folders[folderOf(file)] = true
 	}
-	slices.Sort(all) // outer ones first
-	for _, folder := range slices.Compact(all) {
-		if folder != "." && !liesInAny(folder, folders) {
-			folders = append(folders, folder)
-		}
-	}
-	return folders
+	delete(folders, ".")
+	return slices.Sorted(maps.Keys(folders))
 }
 
 // testFolder gives the outermost folder named test or tests that a file lies in, or else its own.
