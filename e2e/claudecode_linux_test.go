@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,7 +31,7 @@ const (
 // and with the manual's allow rules. The engine is the stand-in.
 func TestClaudeCode(t *testing.T) {
 	slow(t)
-	client := need(t, os.ExpandEnv("$"+claudeCodeVariable))
+	client := need(t, cmp.Or(os.Getenv(claudeCodeVariable), "$"+claudeCodeVariable))
 	if os.Getenv(ownNetworkVariable) == "" {
 		t.Parallel()
 		rerunInOwnNetwork(t)

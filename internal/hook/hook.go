@@ -48,13 +48,10 @@ type call struct {
 }
 
 func readCall(input io.Reader) (c call, ok bool) {
-	data, err := io.ReadAll(io.LimitReader(input, textfile.Limit+1))
-	if err != nil || len(data) > textfile.Limit {
-		return call{}, false
-	}
+	data, _ := io.ReadAll(io.LimitReader(input, textfile.Limit)) // a call that is cut short does not parse
 	// On Windows, Cursor's call comes behind one or more byte-order marks, some of them garbled.
 	_, object, _ := strings.Cut(textfile.Decode(data), "{")
-	err = json.Unmarshal([]byte("{"+object), &c)
+	err := json.Unmarshal([]byte("{"+object), &c)
 	return c, err == nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
+	"boundrun/internal/textfile"
 )
 
 const configHeader = "# Settings and gates for boundrun. `boundrun verify` runs the gates in order.\n" +
@@ -69,8 +70,12 @@ func (s survey) argument(file string) string {
 	return filepath.ToSlash(relative)
 }
 
-func (s survey) read(file string) string {
-	return readOrEmpty(godot.FilePath(file, s.project.Dir))
+// read gives a file that only guides the choice of gates, or nothing if it cannot be read.
+func (s survey) read(file string) (text string) {
+	if file = godot.FilePath(file, s.project.Dir); disk.IsFile(file) {
+		text, _ = textfile.Read(file)
+	}
+	return text
 }
 
 // ConfigText gives the gates as boundrun.toml has them.

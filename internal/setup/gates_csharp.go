@@ -20,7 +20,7 @@ func (s survey) csharpBuildGates() (gates []Gate) {
 // csharpTestGates runs gdUnit4Net's suites, which `dotnet test` finds only through their adapter.
 func (s survey) csharpTestGates() (gates []Gate) {
 	for i, csproj := range s.project.CSharpProjects() {
-		if !strings.Contains(strings.ToLower(readOrEmpty(csproj)), "gdunit4.test.adapter") {
+		if !strings.Contains(strings.ToLower(s.read(csproj)), "gdunit4.test.adapter") {
 			continue
 		}
 		gates = append(gates, Gate{

@@ -27,7 +27,7 @@ type Change struct {
 	Path    string
 	Action  Action
 	Detail  string // what was added
-	Warning string // why that may not take effect
+	Warning string // what may be missing from that
 	Err     error  // why the file was left alone
 }
 
@@ -117,7 +117,7 @@ func (w workspace) edit(name string, insert textEdit) Change {
 		return Change{Path: path, Action: Unchanged, Err: err}
 	}
 	if text == file.text {
-		return Change{Path: path, Action: Unchanged, Warning: file.encodingWarning()}
+		return Change{Path: path, Action: Unchanged}
 	}
 	if err := w.save(file, text); err != nil {
 		return Change{Path: path, Action: Unchanged, Err: fmt.Errorf("cannot write it: %w", disk.Reason(err))}
@@ -125,5 +125,5 @@ func (w workspace) edit(name string, insert textEdit) Change {
 	if file.info == nil {
 		return Change{Path: path, Action: Created, Detail: detail}
 	}
-	return Change{Path: path, Action: Updated, Detail: detail, Warning: file.encodingWarning()}
+	return Change{Path: path, Action: Updated, Detail: detail}
 }

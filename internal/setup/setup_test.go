@@ -230,7 +230,8 @@ func TestGitIgnoresWhatRunsWrite(t *testing.T) {
 			must(t, os.RemoveAll(filepath.Join(dir, ".git")))
 			must(t, exec.Command(git, "init", "--quiet", dir).Run())
 			faults := initTwice(t, dir)
-			text := readOrEmpty(filepath.Join(dir, gitignoreFile))
+			data, _ := os.ReadFile(filepath.Join(dir, gitignoreFile))
+			text := string(data)
 			_, added, _ := strings.Cut(text, "boundrun")
 			if got := strings.Join(strings.Fields(added), " "); got != c.added || faults != "" {
 				t.Errorf("have %q, want %q added; %s", text, c.added, faults)

@@ -63,13 +63,6 @@ func (w workspace) statEditable(path string) (fs.FileInfo, error) {
 	return info, nil
 }
 
-func (f userFile) encodingWarning() string {
-	if f.mark != "" && filepath.Ext(f.path) == ".json" {
-		return "it begins with a byte-order mark, which some agents reject; save it as UTF-8 without one"
-	}
-	return ""
-}
-
 // withLineEnds gives added text the line ends that most of the existing text has.
 func withLineEnds(existing, added string) string {
 	if 2*strings.Count(existing, "\r\n") > strings.Count(existing, "\n") {

@@ -8,7 +8,6 @@ import (
 
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
-	"boundrun/internal/textfile"
 )
 
 // A repository's game lies no deeper than this.
@@ -109,11 +108,3 @@ func hasEntry(path string) bool {
 	return err == nil
 }
 
-// readOrEmpty is for a file that only guides what init writes, and is missing from most projects.
-func readOrEmpty(file string) string {
-	if !disk.IsFile(file) {
-		return ""
-	}
-	text, _ := textfile.Read(file)
-	return text
-}
