@@ -140,11 +140,11 @@ func diagnoseFolders(stateDir string, project godot.Project) []Line {
 	if err := platform.CheckWritable(project.Dir); err != nil {
 		lockFile = Line{Topic: "lock", Text: err.Error(), Fix: "allow writing in the project; until then, waiting runs go in no order"}
 	}
-	lasting := userdir.NewStore(stateDir).Home(project.Dir).UserDir(project)
+	lasting := userdir.UserDir(userdir.NewStore(stateDir).Home(project.Dir), project)
 	return []Line{
 		logs, lockFile,
 		{Topic: "user://", Text: lasting + " (kept for 30 days after a run)"},
-		{Topic: "real saves", Text: userdir.Real().UserDir(project) + " (only with --watch or --fresh-user-dir=false)"},
+		{Topic: "real saves", Text: userdir.RealUserDir(project) + " (only with --watch or --fresh-user-dir=false)"},
 	}
 }
 

@@ -2,7 +2,7 @@ package godot
 
 import (
 	"errors"
-	"path/filepath"
+	"os"
 	"slices"
 	"strings"
 
@@ -15,20 +15,30 @@ var errWindowsEngine = errors.New("from WSL, a Windows engine cannot be limited,
 
 // RefuseInWSL gives an error in WSL for a Windows engine, and for a launcher that starts one.
 func (e Engine) RefuseInWSL() error {
-	switch {
-	case !platform.InWSL():
-		return nil
-	case isForWindows(e.Path):
+	if platform.InWSL() && isForWindows(e.Path) {
 		return errWindowsEngine
-	default:
-		return RefuseInWSL(EnginesByPath(nil, e.Path, filepath.Dir(e.Path)))
 	}
+	return RefuseInWSL(e.Path, nil)
 }
 
-// RefuseInWSL gives an error in WSL if all the engines that a command may start are for Windows.
-func RefuseInWSL(engines []string) error {
-	isForLinux := func(engine string) bool { return !isForWindows(engine) }
-	if len(engines) == 0 || slices.ContainsFunc(engines, isForLinux) || !platform.InWSL() {
+// RefuseInWSL gives an error in WSL if a command, or the script that is its program, shows the paths of Windows engines only.
+func RefuseInWSL(program string, words []string) error {
+	if !platform.InWSL() {
+		return nil
+	}
+	text := strings.Join(words, "\n")
+	if script := string(readStart(program, 1<<16)); strings.HasPrefix(script, "#!") {
+		text += script
+	}
+	var engines []string
+	for _, separators := range []string{"\"'\r\n", "\"'\r\n \t=;&|()"} { // between quotes, a path may hold spaces
+		for _, path := range strings.FieldsFunc(os.ExpandEnv(text), func(r rune) bool { return strings.ContainsRune(separators, r) }) {
+			if IsEngine(path) && disk.IsFile(path) {
+				engines = append(engines, path)
+			}
+		}
+	}
+	if len(engines) == 0 || slices.ContainsFunc(engines, func(engine string) bool { return !isForWindows(engine) }) {
 		return nil
 	}
 	return errWindowsEngine

@@ -16,7 +16,7 @@ import (
 // prepareEngine gives an engine its user://, its helper script and its log, and puts boundrun's arguments before the user's.
 func (s *start) prepareEngine() error {
 	e := s.engine
-	if err := s.moveUserDir(); err != nil {
+	if err := s.moveHome(e.Prefix); err != nil {
 		return err
 	}
 	s.env = append(s.env, e.version.LocaleVariables(os.Getenv)...)
@@ -36,15 +36,14 @@ func (s *start) prepareEngine() error {
 	} else {
 		args = slices.Concat(godot.MuteArgs(), args, e.parsed.WithoutSound(e.Args))
 	}
-	s.command.Args = slices.Concat(s.prefix(), []string{e.binary.Path}, args)
+	s.command.Args = slices.Concat(s.prefixOf(e.Command), []string{e.binary.Path}, args)
 	return nil
 }
 
-// prefix gives the programs that stand before the engine, changed so that they do not undo boundrun's work.
-func (s *start) prefix() []string {
-	e := s.engine
-	prefix := e.WaitingPrefix()
-	if len(s.env) > 0 && e.Under("env") && !e.Under("flatpak") { // env may have cleared or changed these
+// prefixOf gives the programs that stand before an engine or a script, changed so that they do not undo boundrun's work.
+func (s *start) prefixOf(command godot.Command) []string {
+	prefix := command.WaitingPrefix()
+	if len(s.env) > 0 && command.Under("env") && !command.Under("flatpak") { // env may have cleared or changed these
 		prefix = slices.Concat(prefix, []string{"env"}, s.env)
 	}
 	return prefix

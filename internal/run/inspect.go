@@ -15,7 +15,6 @@ func (t *tree) noteFilesBefore() {
 	primary := t.primary()
 	t.outputs = artifact.ExpectOutputs(primary.options, primary.project.Dir, "")
 	t.projectFile = t.job.snapshotProjectFile(primary.program)
-	t.realSaves = t.snapshotRealSaves()
 	if t.job.wantsReport() {
 		t.scripts = t.namedScripts()
 	}
@@ -24,9 +23,8 @@ func (t *tree) noteFilesBefore() {
 // inspect adds to the facts what the files show, while the project is still this run's.
 func (t *tree) inspect(ctx context.Context, facts *verdict.Facts) {
 	j := t.job
-	t.primary().noteUserDir(facts)
-	j.inspectRealSaves(t, facts)
 	for _, s := range t.starts {
+		s.leaveHome(facts)
 		j.confirmVersion(ctx, s, facts)
 	}
 	if facts.Result.Ending.Completed() {

@@ -32,8 +32,6 @@ type program struct {
 	shimEngine godot.Engine
 	// usersShim is the godot on PATH, if the user has made that a shim.
 	usersShim string
-	// enginesByPath are those that such a program names by their paths, where no shim can reach them.
-	enginesByPath []string
 
 	// isInternal is set where boundrun, and not the user, chose the engine's arguments.
 	isInternal bool
@@ -151,7 +149,6 @@ func (p *program) findPrograms(search godot.Search) (err error) {
 		if err != nil {
 			return err
 		}
-		p.enginesByPath = godot.EnginesByPath(p.words, p.path, p.dir)
 		return p.installShim(search)
 	}
 	search.Major = p.project.Major()

@@ -8,7 +8,6 @@ import (
 	"boundrun/internal/display"
 	"boundrun/internal/judge"
 	"boundrun/internal/shim"
-	"boundrun/internal/userdir"
 	"boundrun/internal/verdict"
 	"boundrun/supervise"
 )
@@ -21,7 +20,6 @@ type tree struct {
 
 	outputs     artifact.Outputs
 	projectFile *artifact.ProjectFile
-	realSaves   userdir.Snapshot
 	scripts     []verdict.File
 }
 
@@ -115,7 +113,7 @@ func (s *start) addJudge() {
 		Imported:   s.isInternal || s.imported,
 		RunFor:     s.options.RunFor > 0,
 		Exported:   s.kind == exportedGame,
-		UserDir:    s.userDir.path,
+		UserDir:    s.userDir.UserDir,
 		Claims:     s.claims,
 	}
 	if s.engine != nil {

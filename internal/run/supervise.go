@@ -5,7 +5,6 @@ import (
 	"errors"
 
 	"boundrun/internal/disk"
-	"boundrun/internal/userdir"
 	"boundrun/internal/verdict"
 	"boundrun/lock"
 	"boundrun/supervise"
@@ -52,9 +51,6 @@ func (t *tree) supervise(ctx context.Context) verdict.Facts {
 		result = j.runner.Supervisor.Run(ctx, work)
 	} else {
 		result = j.turn.Run(ctx, work, j.stems)
-	}
-	if primary.engine == nil || primary.kind.usesEditor() {
-		primary.userDir.home.RestoreEditorSettings(userdir.Real())
 	}
 	if primary.command.Shown {
 		j.runner.readBy = result.ReadBy

@@ -134,7 +134,7 @@ func (j *Job) pruneState(project string) {
 	if logsIn(j.lastingDir).Crowded() {
 		j.trimLogs()
 	}
-	j.lastingUserDirs().Prune(project)
+	j.lastingHomes().Prune(project)
 }
 
 func (j *Job) trimLogs() {

@@ -3,19 +3,17 @@ package run
 import (
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
 	"boundrun/internal/userdir"
 	"boundrun/internal/verdict"
-	"boundrun/platform"
 )
 
-// userDirKind is which user:// an engine gets.
+// userDirKind is which user:// a program's engines get.
 type userDirKind int
 
 const (
@@ -24,12 +22,10 @@ const (
 	emptyUserDir                      // thrown away after the run
 )
 
-// userDir is the user:// of one start.
+// userDir is the home of one start.
 type userDir struct {
-	kind   userDirKind
-	path   string
-	home   userdir.Home  // the zero Home unless it was moved
-	before userdir.Files // nil unless it is the lasting one
+	userdir.Home
+	kind userDirKind
 }
 
 // mayLackUserDir reports whether the engine may have to make its user://, at which Godot 3 prints an error.
@@ -37,78 +33,84 @@ func (s *start) mayLackUserDir() bool {
 	if s.engine != nil && s.engine.version.Major == 4 {
 		return false
 	}
-	return !s.opensProject() || !disk.IsDir(s.userDir.path)
+	return !s.opensProject() || !disk.IsDir(s.userDir.UserDir)
 }
 
-// chooseUserDir keeps every engine that nobody watches away from real saves.
-func (s *start) chooseUserDir() userDirKind {
-	j := s.job
-	isTest := s.autoload != "" || j.Gate != nil
-	switch {
+// needsEmptyUserDir holds for tests, and for engines that nobody asked for.
+func (s *start) needsEmptyUserDir() bool {
+	return s.options.FreshUserDir || s.isInternal || s.autoload != "" || s.job.Gate != nil
+}
+
+// chooseHome keeps every engine that nobody watches away from real saves. The engines of one script share an empty home.
+func (s *start) chooseHome(isPacked bool) (kind userDirKind, dir string) {
+	switch outer := userdir.OuterRun(); {
 	case s.options.IsSet("fresh-user-dir") && !s.options.FreshUserDir:
-		return realUserDir
-	case s.options.FreshUserDir || s.isInternal || isTest:
-		return emptyUserDir
-	case s.hasHomeOfItsOwn():
-		return realUserDir
-	case j.Shim.OuterRun.EmptyHome != "":
-		return emptyUserDir
+		return realUserDir, s.scratchPath("home")
+	case outer.IsThrownAway && !s.isInternal:
+		return emptyUserDir, outer.Dir
+	case s.needsEmptyUserDir():
+		return emptyUserDir, s.scratchPath("home")
 	case s.options.Watch:
-		return realUserDir
+		return realUserDir, s.scratchPath("home")
+	case isPacked:
+		return lastingUserDir, s.job.lastingHomes().Home(s.project.Dir) + "-packed"
 	default:
-		return lastingUserDir
+		return lastingUserDir, s.job.lastingHomes().Home(s.project.Dir)
 	}
 }
 
-// hasHomeOfItsOwn reports whether the command line or its script has moved user:// already, as for two clients with their own saves.
-func (s *start) hasHomeOfItsOwn() bool {
-	current := userdir.Real()
-	if outer := s.job.Shim.OuterRun.Home; outer != "" && disk.RealPath(outer) != disk.RealPath(current.Dir) {
-		return true
-	}
-	return s.engine != nil && slices.ContainsFunc(s.engine.Prefix, func(word string) bool {
-		dir, isSet := strings.CutPrefix(word, userdir.Variable()+"=")
-		return isSet && filepath.IsAbs(dir) && disk.RealPath(filepath.Clean(dir)) != disk.RealPath(current.Dir)
-	})
-}
-
-// moveUserDir gives an engine its user://, and throw-away folders for those that a sandbox keeps it from writing in.
-func (s *start) moveUserDir() error {
-	kind := s.chooseUserDir()
-	s.userDir = userDir{kind: realUserDir, path: userdir.Real().UserDir(s.project)}
-	if s.engine.isFlatpak {
+// moveHome gives a program its user:// and its copy of the editor's settings. prefix is the words before it.
+func (s *start) moveHome(prefix []string) (err error) {
+	isPacked := s.kind == exportedGame || (s.engine != nil && s.engine.playsPack())
+	kind, dir := s.chooseHome(isPacked)
+	if s.engine != nil && s.engine.isFlatpak {
 		return s.allowFlatpak(kind)
 	}
-	if kind == realUserDir && platform.CheckWritable(filepath.Dir(s.userDir.path)) != nil {
-		kind = emptyUserDir
-		s.notes = append(s.notes, "user:// cannot be written here, so the run had an empty, throw-away one")
+	isScript := s.kind == otherProgram && kind != realUserDir
+	need := userdir.Need{
+		Prefix:    prefix,
+		Real:      kind == realUserDir,
+		Overrules: s.needsEmptyUserDir(),
+		IsEngine:  s.kind != otherProgram,
+		MayEdit:   isScript || s.kind.usesEditor(),
+		MayExport: isScript || (s.engine != nil && s.engine.parsed.Export),
 	}
-	if s.engine.parsed.Export {
-		userdir.Real().MakeExportDirs()
+	if isScript || s.opensProject() {
+		need.Project = s.project
 	}
-	if kind != realUserDir {
-		if err := s.moveHome(kind); err != nil {
-			return err
-		}
+	s.userDir.kind = kind
+	s.userDir.Home, err = userdir.Prepare(dir, kind == emptyUserDir, need)
+	if err != nil {
+		return fmt.Errorf("cannot make a user:// apart from the real one: %w", err)
 	}
-	if !s.engine.parsed.UsesEditor() {
-		return nil
+	s.env = append(s.env, s.userDir.Env...)
+	if isScript && s.userDir.LacksTools() {
+		s.notes = append(s.notes, "Windows follows no links here, so the command's tools did not see their folders in APPDATA; --fresh-user-dir=false shows them")
 	}
-	for _, variable := range userdir.UnwritableEditorHomes() {
-		dir, err := s.scratchDir(strings.ToLower(variable))
-		if err != nil {
-			return fmt.Errorf("cannot make a throw-away folder: %w", err)
-		}
-		s.env = append(s.env, variable+"="+dir)
+	if need.IsEngine && s.userDir.HoldsUserDir {
+		s.makeUserDir()
 	}
 	return nil
 }
 
+// makeUserDir also tells of a user:// that the user may not expect.
+func (s *start) makeUserDir() {
+	logs := filepath.Join(s.userDir.UserDir, "logs")
+	switch {
+	case s.userDir.kind == realUserDir:
+		s.notes = append(s.notes, "user:// cannot be written here, so the run had an empty, throw-away one")
+	case s.userDir.kind == lastingUserDir && !disk.IsDir(logs):
+		s.notes = append(s.notes, "real saves are hidden from runs, which share a user:// of their own; --fresh-user-dir=false or --watch gives the real one")
+	}
+	_ = os.MkdirAll(logs, 0o700) // Godot 3 prints an error if it has to make these itself
+}
+
 // allowFlatpak lets an engine that sets its own user:// go on, unless the run counts on an empty one.
+// Flatpak overrides the XDG variables even where `flatpak run --env` sets them.
 func (s *start) allowFlatpak(kind userDirKind) error {
 	switch {
 	case kind == realUserDir:
-	case kind == emptyUserDir && !s.engine.parsed.UsesEditor():
+	case kind == emptyUserDir && !s.kind.usesEditor():
 		return errors.New("a Flatpak engine sets its own user://, so it cannot be given a fresh one; pass --fresh-user-dir=false to use the real one")
 	default:
 		s.notes = append(s.notes, "a Flatpak engine sets its own user://, so this run could reach real saves")
@@ -116,76 +118,25 @@ func (s *start) allowFlatpak(kind userDirKind) error {
 	return nil
 }
 
-func (s *start) moveHome(kind userDirKind) error {
-	s.userDir.kind = kind
-	if kind == emptyUserDir {
-		return s.moveHomeTo(s.emptyHome())
-	}
-	home, isNew := s.job.lastingUserDirs().Use(s.project.Dir, !s.mayBeAnyGame())
-	if isNew {
-		s.notes = append(s.notes, "real saves are hidden from runs, which share a user:// of their own; --fresh-user-dir=false or --watch gives the real one")
-	}
-	err := s.moveHomeTo(home.Dir)
-	s.userDir.before = userdir.ListFiles(s.userDir.path)
-	return err
-}
-
-func (s *start) moveHomeTo(dir string) error {
-	home := userdir.Home{Dir: dir}
-	s.env = append(s.env, home.Environment()...)
-	s.userDir.home = home
-	var err error
-	if s.mayBeAnyGame() {
-		s.userDir.path = home.GamesDir()
-		err = home.MirrorForAnyGame(userdir.Real())
-	} else {
-		s.userDir.path = home.UserDir(s.openedProject())
-		err = home.Mirror(userdir.Real(), s.openedProject())
-	}
-	if err != nil {
-		return fmt.Errorf("cannot make a user:// apart from the real one: %w", err)
-	}
-	return nil
-}
-
-// mayBeAnyGame reports whether the settings that place user:// are unknown, as those in a pack are.
-func (p *program) mayBeAnyGame() bool {
-	if p.engine != nil {
-		return p.engine.playsPack()
-	}
-	return (p.kind == exportedGame) || (p.project.Raw == nil && p.options.FreshUserDir)
-}
-
-// openedProject is the zero Project for an engine that stands below a project, and so does not find it.
-func (p *program) openedProject() godot.Project {
-	if p.engine != nil && !p.opensProject() {
-		return godot.Project{}
-	}
-	return p.project
-}
-
-// emptyHome names the throw-away home. The engines of one script share theirs.
-func (s *start) emptyHome() string {
-	if shared := s.job.Shim.OuterRun.EmptyHome; shared != "" && !s.isInternal {
-		return shared
-	}
-	return s.scratchPath("home")
-}
-
-func (j *Job) lastingUserDirs() userdir.Store {
+func (j *Job) lastingHomes() userdir.Store {
 	return userdir.NewStore(j.stateDir)
 }
 
-// noteUserDir names the folder if the run has written files there, such as screenshots.
-func (s *start) noteUserDir(facts *verdict.Facts) {
-	if s.userDir.before == nil {
+// leaveHome names the lasting user:// if the run has written files there, such as screenshots.
+// Where the run around this one has the same home, that sees to it.
+func (s *start) leaveHome(facts *verdict.Facts) {
+	if s.userDir.Dir == userdir.OuterRun().Dir {
 		return
 	}
-	where := s.userDir.path
-	if s.mayBeAnyGame() {
+	s.userDir.HandOver()
+	if s.userDir.kind != lastingUserDir || !s.userDir.HoldsUserDir {
+		return
+	}
+	where := s.userDir.UserDir
+	if where == userdir.UserDir(s.userDir.Dir, godot.Project{}) {
 		where = "in " + where
 	}
-	if written := userdir.ListFiles(s.userDir.path).CountNewerThan(s.userDir.before); written > 0 {
+	if written := s.userDir.CountWritten(); written > 0 {
 		facts.AddNotes(fmt.Sprintf("the run wrote %s to user://, which is %s", phrase.Count(written, "file"), where))
 	}
 }

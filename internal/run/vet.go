@@ -19,7 +19,7 @@ func (j *Job) vet(ctx context.Context, p *program) error {
 		return err
 	}
 	if p.engine == nil {
-		return godot.RefuseInWSL(p.enginesByPath)
+		return godot.RefuseInWSL(p.path, p.words)
 	}
 	if err := p.engine.binary.RefuseInWSL(); err != nil || p.kind == question {
 		return err

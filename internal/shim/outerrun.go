@@ -21,11 +21,8 @@ var passedOn = []string{"engine", "wait", "shared", "watch", "fresh-user-dir", "
 
 // OuterRun is what a run tells the engines that its script starts.
 type OuterRun struct {
-	Settings  config.Settings `json:"settings"`
-	EmptyHome string          `json:"empty_home"` // the throw-away home that they share, if they get one
-	// Home is the data folder that the script was started with.
-	Home    string `json:"home"`
-	Engines Folder `json:"engines"`
+	Settings config.Settings `json:"settings"`
+	Engines  Folder          `json:"engines"`
 	// Shim is the godot that the script was given, and Engine what GODOT_BIN held before.
 	Shim   string `json:"shim"`
 	Engine string `json:"engine"`

@@ -11,6 +11,7 @@ import (
 
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
+	"boundrun/internal/userdir"
 	"boundrun/internal/verdict"
 )
 
@@ -32,6 +33,7 @@ type Call struct {
 
 // Enter reads how this boundrun was called, and sets up the environment for the programs below it.
 func Enter(argv0 string) (Call, error) {
+	userdir.LeaveOuterHome()
 	call := Call{OuterRun: takeOuterRun()}
 	if !godot.IsEngine(argv0) {
 		return call, nil

@@ -1,139 +1,102 @@
-// Package userdir gives an engine a user:// apart from the one that holds real saves.
+// Package userdir keeps the programs of a run from real saves, and from the editor's real settings.
 //
-// The engine finds user:// through a variable that moves much else too: export templates, editor settings,
-// and on macOS the whole home folder. So the moved folder is a mirror, with a link to all but the games' own folders.
+// An engine finds both through variables that other programs heed too, and on macOS through HOME. So each variable is
+// pointed at a mirror of its folder. Any folder beside the engine's own may be a game's user://, so there a mirror
+// links only what is known to be none. What other programs add to a mirror is handed over after the run.
 package userdir
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+	"time"
 
+	"boundrun/internal/disk"
 	"boundrun/internal/godot"
-	"boundrun/platform"
 )
 
-// gamesFolder, in an engine's own folder, holds a user:// for each game.
-const gamesFolder = "app_userdata"
+// Need says what a program needs of a Home.
+type Need struct {
+	Project godot.Project // whose user:// it opens; zero if that is not known
+	Prefix  []string      // the words before it, where `env` may set variables
 
-// Home is the folder that XDG_DATA_HOME names on Linux, APPDATA on Windows and HOME on macOS.
+	Real      bool // only what cannot be written is mirrored
+	Overrules bool // a folder is mirrored even if the user's own script or `env` has chosen it
+	IsEngine  bool
+	MayEdit   bool
+	MayExport bool
+}
+
+// Home is a folder that holds the mirrors for one program.
 type Home struct {
-	Dir string
+	Dir          string
+	Env          []string // leads the program here
+	UserDir      string   // as from UserDir
+	HoldsUserDir bool     // or else that has stayed where it was
+
+	mirrors []*mirror
+	began   int64 // by the file system's clock
 }
 
-// Real is the home that an engine would have without boundrun.
-func Real() Home {
-	if runtime.GOOS == "linux" {
-		return Home{xdgDir(Variable(), ".local/share")}
-	}
-	return Home{os.Getenv(Variable())}
-}
-
-func xdgDir(variable, inHome string) string {
-	if dir := os.Getenv(variable); filepath.IsAbs(dir) {
-		return filepath.Clean(dir)
-	}
-	return filepath.Join(os.Getenv("HOME"), inHome)
-}
-
-// Variable is the name by which the environment gives a home on this system.
-func Variable() string {
-	switch runtime.GOOS {
-	case "windows":
-		return "APPDATA"
-	case "darwin":
-		return "HOME"
-	default:
-		return "XDG_DATA_HOME"
-	}
-}
-
-// Environment gives the entries that make this an engine's home.
-func (h Home) Environment() []string {
-	entries := []string{Variable() + "=" + h.Dir}
-	if runtime.GOOS == "darwin" { // Godot 3 prefers the XDG variable there too
-		entries = append(entries, "XDG_DATA_HOME="+filepath.Join(h.Dir, dataFolder()))
-	}
-	return entries
-}
-
-// IsMovedBelow reports whether an environment puts the home somewhere in dir.
-func IsMovedBelow(dir string, environment []string) bool {
-	prefix := Variable() + "=" + dir + string(filepath.Separator)
-	return slices.ContainsFunc(environment, func(entry string) bool { return strings.HasPrefix(entry, prefix) })
-}
-
-// dataFolder is the way from a home to where programs keep their data.
-func dataFolder() string {
-	if runtime.GOOS == "darwin" {
-		return filepath.Join("Library", "Application Support")
-	}
-	return "."
-}
-
-func engineFolder() string {
-	if runtime.GOOS == "linux" {
-		return "godot"
-	}
-	return "Godot"
-}
-
-// UserDir is where a project's user:// lies in this home.
-func (h Home) UserDir(project godot.Project) string {
-	return filepath.Join(h.Dir, userFolder(project))
-}
-
-// GamesDir holds the user:// of each game that has chosen no other place.
-func (h Home) GamesDir() string {
-	return filepath.Join(h.Dir, dataFolder(), engineFolder(), gamesFolder)
-}
-
-// userFolder is the way from a home to a project's user://.
-func userFolder(project godot.Project) string {
-	if project.Major() == 3 {
-		return untrimmedUserFolder(project)
-	}
-	return strings.TrimRight(untrimmedUserFolder(project), ".")
-}
-
-// untrimmedUserFolder keeps the dots at the end of a name, as engines before 4.4 do.
-func untrimmedUserFolder(project godot.Project) string {
-	settings := project.Settings
-	name := safeName(settings.Text("application/config/name"), `/\`)
-	if name != "" && settings.Bool("application/config/use_custom_user_dir", false) {
-		custom := safeName(strings.ReplaceAll(settings.Text("application/config/custom_user_dir_name"), `\`, "/"), "")
-		return filepath.Join(dataFolder(), cmp.Or(strings.Trim(custom, "/"), name))
-	}
-	return filepath.Join(dataFolder(), engineFolder(), gamesFolder, cmp.Or(name, "[unnamed project]"))
-}
-
-// safeName replaces what the engine does not allow in a folder's name.
-func safeName(name, alsoForbidden string) string {
-	return strings.Map(func(r rune) rune {
-		if strings.ContainsRune(`:*?"<>|`+alsoForbidden, r) {
-			return '-'
+// Prepare makes the home in dir, or brings it up to date.
+func Prepare(dir string, isThrownAway bool, need Need) (Home, error) {
+	env, outer := currentEnvironment(need.Prefix), OuterRun()
+	roots, realRoots := env.roots(), outer.Real.roots()
+	home := Home{Dir: dir, Env: []string{Outer{dir, isThrownAway, outer.Real}.entry()}, UserDir: UserDir(roots[0].dir, need.Project)}
+	for i, r := range roots {
+		isUsersChoice := !need.Overrules && !r.leadsTo(realRoots[i], UserDir("", need.Project))
+		mayStay := need.Real || isUsersChoice || (r.data == "" && r.settings == "")
+		m := &mirror{root: r, copy: filepath.Join(dir, r.inHome), ownsCache: need.MayEdit && !r.canWrite(r.caches)}
+		if mayStay && !m.ownsCache && (!need.IsEngine || r.canWrite(r.data)) && (!need.MayEdit || r.canWrite(r.settings)) {
+			continue
 		}
-		return r
-	}, strings.ReplaceAll(strings.TrimSpace(name), "..", "-"))
-}
-
-// UnwritableEditorHomes lists the variables whose folders the editor must write in, and cannot, as in a sandbox.
-func UnwritableEditorHomes() []string {
-	var unwritable []string
-	check := func(variable, dir string) {
-		if platform.CheckWritable(filepath.Join(dir, engineFolder())) != nil {
-			unwritable = append(unwritable, variable)
+		home.Env = append(home.Env, r.variable+"="+m.copy)
+		if i == 0 {
+			home.moveUserDir(m, env, need)
+		}
+		if filepath.IsAbs(r.dir) && !disk.SameFile(r.dir, m.copy) { // a run around this one may have the same home
+			home.mirrors = append(home.mirrors, m)
+			if err := m.update("."); err != nil {
+				return home, err
+			}
 		}
 	}
-	switch runtime.GOOS {
-	case "windows":
-		check("LOCALAPPDATA", os.Getenv("LOCALAPPDATA"))
-	case "linux":
-		check("XDG_CONFIG_HOME", xdgDir("XDG_CONFIG_HOME", ".config"))
-		check("XDG_CACHE_HOME", xdgDir("XDG_CACHE_HOME", ".cache"))
+	if home.HoldsUserDir && home.mirrors != nil && home.mirrors[0].isUnswept {
+		_ = os.MkdirAll(filepath.Join(dir, sweptMark), 0o700)
 	}
-	return unwritable
+	now := time.Now()
+	_ = os.Chtimes(dir, now, now) // which keeps it from being pruned
+	home.began = disk.StampOf(dir).Touched
+	return home, nil
+}
+
+func (h *Home) moveUserDir(m *mirror, env environment, need Need) {
+	h.HoldsUserDir = true
+	m.isUnswept = !disk.IsDir(filepath.Join(h.Dir, sweptMark))
+	h.UserDir = UserDir(m.copy, need.Project)
+	gamesOwn := topFolder(userFolder(need.Project))
+	m.tools = slices.DeleteFunc(m.toolFolders(), func(tool string) bool { return strings.EqualFold(tool, gamesOwn) })
+	h.Env = append(h.Env, env.toolVariables()...)
+	if system != "linux" && env["XDG_DATA_HOME"] != "" && (need.IsEngine || need.Project.Major() == 3) {
+		h.Env = append(h.Env, "XDG_DATA_HOME="+filepath.Join(m.copy, m.data)) // Godot 3 prefers it on any system
+	}
+	// A script may yet install templates, and a debug key for Android that an export makes must sign the next build too.
+	if need.MayExport && filepath.IsAbs(m.dir) {
+		for _, name := range exportFolders {
+			_ = os.MkdirAll(filepath.Join(m.dir, engineDir(m.data), name), 0o755) // a sandbox may refuse
+		}
+	}
+}
+
+// LacksTools reports whether the system refuses the links to other programs' folders.
+func (h Home) LacksTools() bool {
+	return slices.ContainsFunc(h.mirrors, func(m *mirror) bool { return m.lacksLinks })
+}
+
+// HandOver follows the run. It moves what programs other than engines have added to where they meant it to be.
+func (h Home) HandOver() {
+	for _, m := range h.mirrors {
+		m.handOver(".", h.began)
+	}
 }

@@ -1,150 +1,178 @@
 package userdir
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"boundrun/internal/disk"
-	"boundrun/internal/godot"
-	"boundrun/internal/phrase"
 	"boundrun/internal/textfile"
 	"boundrun/platform"
 )
 
-// Mirror makes this home, or brings it up to date, as a view of the original in which the project has a user:// of its own.
-func (h Home) Mirror(original Home, project godot.Project) error {
-	m := newMirror(original, h)
-	m.hidden = append(m.hidden, userFolder(project), untrimmedUserFolder(project))
-	if err := m.update("."); err != nil {
-		return err
-	}
-	m.unlinkBelow(userFolder(project))
-	// Godot 3 prints an error if it has to make these itself.
-	return os.MkdirAll(filepath.Join(h.UserDir(project), "logs"), 0o700)
-}
+const (
+	gamesFolder = "app_userdata" // in an engine's folder, with a user:// for each game
+	ownFolder   = ".boundrun"    // in a Home, for the mirrors of all roots but the first
+	sweptMark   = ".boundrun/swept"
+)
 
-// MirrorForAnyGame is Mirror for a game whose settings cannot be read, as in a pack. Any folder
-// may be its user://, so only those of the engine and of known tools are linked.
-func (h Home) MirrorForAnyGame(original Home) error {
-	m := newMirror(original, h)
-	m.onlyTools = true
-	return m.update(".")
-}
+var (
+	engineFolders = []string{"godot", "redot", "summer", "summerengine"}
+	exportFolders = []string{"export_templates", "templates", "keystores"}
+)
 
-// toolFolders are where an engine, or a version manager that starts one, finds files beside the games' own.
-var toolFolders = []string{
-	"godot", "redot", "asdf", "mise", "gdvm", "godotenv", "godots", "scoop", "nix", "flatpak", "steam",
-	"dotnet", "nuget", "microsoft", "powershell", "fonts", "vulkan",
-}
-
+// mirror is a folder that stands in for a root. Paths are the way from the top of either.
 type mirror struct {
-	original, copy string
-	hidden         []string // for which the mirror has folders of its own, by the way from the home
-	onlyTools      bool
+	root
+	copy      string
+	tools     []string
+	ownsCache bool // the engine's real cache cannot be written
+	// isUnswept is set for a home that may hold links at any depth, as those do that have no sweptMark.
+	isUnswept bool
+
+	lacksLinks bool
 }
 
-func newMirror(original, mirrored Home) mirror {
-	m := mirror{original: original.Dir, copy: mirrored.Dir, hidden: []string{filepath.Join(dataFolder(), engineFolder(), gamesFolder)}}
-	// On macOS the editor's cache moves with HOME, and a sandbox may refuse the real one.
-	cache := filepath.Join("Library", "Caches", engineFolder())
-	if runtime.GOOS == "darwin" && platform.CheckWritable(filepath.Join(original.Dir, cache)) != nil {
-		m.hidden = append(m.hidden, cache)
+// treatment is what a mirror makes of one entry of its root.
+type treatment int
+
+const (
+	hidden treatment = iota // the mirror has its own, or none
+	opened                  // a folder of the mirror's own, whose entries are treated one by one
+	copied                  // the editor's settings
+	lent                    // what exports need
+	shared                  // another program's
+)
+
+// treat holds the rule: where a user:// can lie, only what is listed shows.
+func (m *mirror) treat(path string) treatment {
+	parent, name := filepath.Dir(path), filepath.Base(path)
+	isAtOrAbove := func(place string) bool {
+		return place == path || strings.HasPrefix(place, path+string(filepath.Separator))
 	}
-	return m
+	switch {
+	case isAtOrAbove(m.data) || isAtOrAbove(m.caches) || m.isEngineFolder(path):
+		return opened
+	case m.isEngineFolder(parent) && strings.HasPrefix(name, "editor_settings"):
+		return copied
+	case m.isEngineFolder(parent) && slices.Contains(exportFolders, name):
+		return lent
+	case m.isEngineFolder(parent) || path == ownFolder || (m.ownsCache && path == engineDir(m.caches)):
+		return hidden
+	case parent == m.data && !slices.Contains(m.tools, name):
+		return hidden
+	case parent != "." && m.treat(parent) != opened:
+		return hidden
+	default:
+		return shared
+	}
 }
 
-// update mirrors one folder, which is named by the way to it from the home.
-func (m mirror) update(folder string) error {
-	if err := makeOwnDir(filepath.Join(m.copy, folder)); err != nil {
+func (m *mirror) isEngineFolder(path string) bool {
+	parent := filepath.Dir(path)
+	return (parent == m.data || parent == m.settings) && slices.Contains(engineFolders, strings.ToLower(filepath.Base(path)))
+}
+
+// update brings a folder up to date. Only hiding must succeed: a program that misses a file says so itself.
+func (m *mirror) update(folder string) error {
+	if err := os.MkdirAll(filepath.Join(m.copy, folder), 0o700); err != nil {
 		return err
 	}
-	present := m.removeDeadLinks(folder)
-	var entries []fs.DirEntry
-	if filepath.IsAbs(m.original) {
-		entries, _ = os.ReadDir(filepath.Join(m.original, folder)) // what cannot be read, the engine could not use
-	}
-	for _, entry := range entries {
-		path := filepath.Join(folder, entry.Name())
-		mirrored, isPresent := present[entry.Name()]
-		var err error
-		switch {
-		case m.mayHoldSaves(path) && !isPresent:
-		case m.mayHoldSaves(path) || m.isHidden(path):
-			err = makeOwnDir(filepath.Join(m.copy, path))
-		case m.leadsToHidden(path):
-			err = m.update(path)
-		case isPresent && mirrored.IsDir() && isInEngineFolder(path): // the editor makes export_templates, even empty
-			err = m.update(path)
-		case !isPresent || (runtime.GOOS == "windows" && mirrored.IsRegular()):
-			m.link(path)
-		}
-		if err != nil {
-			return err
+	originals := list(filepath.Join(m.dir, folder))
+	kept, err := m.removeStaleLinks(folder, originals)
+	for name, original := range originals {
+		path := filepath.Join(folder, name)
+		own, isPresent := kept[name]
+		switch treatment := m.treat(path); {
+		case treatment == opened:
+			err = errors.Join(err, m.update(path))
+		case isLink(own):
+		case treatment == copied:
+			m.copySettings(path)
+		case treatment == lent:
+			m.lend(path)
+		case treatment == shared && (!isPresent || own.IsDir()):
+			m.lacksLinks = !m.link(path) || m.lacksLinks
+		case treatment == hidden && !isPresent && folder == m.data && !original.IsRegular():
+			_ = os.Mkdir(filepath.Join(m.copy, path), 0o700) // the engine makes no user:// that a game chooses while it runs
 		}
 	}
-	return nil
+	return err
 }
 
-// isInEngineFolder tells the engine's own folders from the others, any of which may be another game's user://.
-func isInEngineFolder(path string) bool {
-	_, inside := disk.Inside(filepath.Join(dataFolder(), engineFolder()), path)
-	return inside
-}
-
-// unlinkBelow removes the links to the original that a folder got when it was only the way to another user://.
-func (m mirror) unlinkBelow(folder string) {
-	entries, _ := os.ReadDir(filepath.Join(m.original, folder))
-	for _, entry := range entries {
-		path := filepath.Join(folder, entry.Name())
-		mirrored := filepath.Join(m.copy, path)
-		info, err := os.Lstat(mirrored)
-		switch {
-		case err != nil:
-		case isLink(info.Mode()):
-			_ = os.Remove(mirrored) // another run may have been quicker
-		case info.IsDir():
-			m.unlinkBelow(path)
+// removeStaleLinks removes each link of a mirror's making that the rule would not make now, and lists what stays.
+func (m *mirror) removeStaleLinks(folder string, originals map[string]fs.FileMode) (kept map[string]fs.FileMode, err error) {
+	kept = list(filepath.Join(m.copy, folder))
+	for name, mode := range kept {
+		path := filepath.Join(folder, name)
+		target, isOurs := m.linkTarget(path, mode)
+		_, exists := originals[name]
+		works := exists && target == filepath.Join(m.dir, path) && (runtime.GOOS != "windows" || m.shows(path))
+		switch treatment := m.treat(path); {
+		case isOurs && (!works || (treatment != shared && treatment != lent)):
+			err = errors.Join(err, os.RemoveAll(filepath.Join(m.copy, path))) // which follows no link
+			delete(kept, name)
+		case m.isUnswept && mode.IsDir() && treatment != shared && path != ownFolder:
+			_, below := m.removeStaleLinks(path, nil)
+			err = errors.Join(err, below)
 		}
 	}
+	return kept, err
 }
 
-// isHidden reports whether the mirror has a folder of its own in this one's place. Some file systems ignore case.
-func (m mirror) isHidden(path string) bool {
-	return filepath.Base(path) == gamesFolder || slices.ContainsFunc(m.hidden, func(hidden string) bool { return strings.EqualFold(path, hidden) })
-}
-
-func (m mirror) mayHoldSaves(path string) bool {
-	return m.onlyTools && filepath.Dir(path) == dataFolder() && !slices.Contains(toolFolders, strings.ToLower(filepath.Base(path)))
-}
-
-func (m mirror) leadsToHidden(path string) bool {
-	prefix := strings.ToLower(path) + string(filepath.Separator)
-	isAbove := func(hidden string) bool { return strings.HasPrefix(strings.ToLower(hidden), prefix) }
-	if slices.ContainsFunc(m.hidden, isAbove) {
-		return true
+// linkTarget tells a mirror's links, which lead to the same path in some root, from those that a program has made.
+func (m *mirror) linkTarget(path string, mode fs.FileMode) (target string, isOurs bool) {
+	if isLink(mode) {
+		target, _ = os.Readlink(filepath.Join(m.copy, path))
 	}
-	if filepath.Dir(path) != dataFolder() {
+	return target, filepath.IsAbs(target) && strings.HasSuffix(target, string(filepath.Separator)+path)
+}
+
+func (m *mirror) shows(path string) bool {
+	return disk.SameFile(filepath.Join(m.dir, path), filepath.Join(m.copy, path))
+}
+
+// link reports false where Windows refuses to follow a junction that was made without elevation, as over SSH.
+func (m *mirror) link(path string) bool {
+	mirrored := filepath.Join(m.copy, path)
+	_ = syscall.Rmdir(mirrored) // an empty folder gives way
+	if platform.LinkDir(filepath.Join(m.dir, path), mirrored) == nil && runtime.GOOS == "windows" && !m.shows(path) {
+		_ = os.Remove(mirrored)
 		return false
 	}
-	// A fork of the engine has a folder of another name.
-	isEngines := slices.Contains([]string{"godot", "redot"}, strings.ToLower(filepath.Base(path)))
-	return isEngines || disk.IsDir(filepath.Join(m.original, path, gamesFolder))
+	return true
 }
 
-// link is best effort: a program that misses a file says so itself, and another run may have just made the link.
-func (m mirror) link(path string) {
-	original := filepath.Join(m.original, path)
-	mirrored := filepath.Join(m.copy, path)
-	if runtime.GOOS != "windows" || disk.IsDir(original) {
-		_ = platform.LinkDir(original, mirrored)
+// lend links a folder or, where that cannot be done, gives each of its files a second name.
+func (m *mirror) lend(folder string) {
+	if m.link(folder) && m.shows(folder) {
 		return
 	}
-	// Windows links to a file only with a privilege. What the editor needs, its settings, is small.
-	if !phrase.HasAnyPrefix(filepath.Base(path), "editor_settings", "projects.cfg") {
+	inside, err := os.OpenRoot(m.copy) // so that no removal follows a link
+	if err != nil {
+		return
+	}
+	defer inside.Close()
+	_ = fs.WalkDir(os.DirFS(m.dir), filepath.ToSlash(folder), func(path string, entry fs.DirEntry, err error) error {
+		mirrored := filepath.Join(m.copy, path)
+		if err == nil && entry.Type().IsRegular() && !m.shows(path) {
+			_ = os.MkdirAll(filepath.Dir(mirrored), 0o700)
+			_ = inside.Remove(path)
+			_ = os.Link(filepath.Join(m.dir, path), mirrored)
+		}
+		return nil
+	})
+}
+
+// copySettings keeps what a script has changed in the copy, until the original changes again.
+func (m *mirror) copySettings(path string) {
+	original, mirrored := filepath.Join(m.dir, path), filepath.Join(m.copy, path)
+	if disk.StampOf(original).Touched < disk.StampOf(mirrored).Modified {
 		return
 	}
 	if content, err := textfile.ReadBytes(original); err == nil {
@@ -152,33 +180,14 @@ func (m mirror) link(path string) {
 	}
 }
 
-// removeDeadLinks clears the way for a program that makes the file anew, and gives the types of the rest by name.
-func (m mirror) removeDeadLinks(folder string) map[string]fs.FileMode {
-	types := map[string]fs.FileMode{}
-	entries, _ := os.ReadDir(filepath.Join(m.copy, folder))
+// list gives the types of a folder's entries by name. What cannot be read, an engine could not use.
+func list(dir string) map[string]fs.FileMode {
+	entries, _ := os.ReadDir(dir)
+	types := make(map[string]fs.FileMode, len(entries))
 	for _, entry := range entries {
-		path := filepath.Join(m.copy, folder, entry.Name())
-		if isLink(entry.Type()) && !disk.Exists(path) {
-			_ = os.Remove(path)
-		} else {
-			types[entry.Name()] = entry.Type()
-		}
+		types[entry.Name()] = entry.Type()
 	}
 	return types
-}
-
-// makeOwnDir sees that dir is a folder, and no link to the original, as it was if the project's user:// lay elsewhere before.
-func makeOwnDir(dir string) error {
-	info, err := os.Lstat(dir)
-	if err == nil && !isLink(info.Mode()) {
-		return nil
-	}
-	if err == nil {
-		if err := os.Remove(dir); err != nil && !os.IsNotExist(err) {
-			return err
-		}
-	}
-	return os.MkdirAll(dir, 0o700)
 }
 
 // isLink knows Windows's junctions too, which Go calls irregular.

@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -26,7 +27,7 @@ func NewStore(stateDir string) Store {
 }
 
 // Home gives the home of the project in a folder, by whatever path it is reached. Each worktree has its own.
-func (s Store) Home(project string) Home {
+func (s Store) Home(project string) string {
 	project = disk.RealPath(project)
 	label := strings.Map(func(r rune) rune {
 		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
@@ -36,18 +37,7 @@ func (s Store) Home(project string) Home {
 	}, filepath.Base(project))
 	sum := fnv.New32a()
 	_, _ = sum.Write([]byte(project))
-	return Home{filepath.Join(s.dir, fmt.Sprintf("%.24s-%08x", label, sum.Sum32()))}
-}
-
-// Use gives a project's home, and marks it as used now. Games that are not played from the project's own files
-// have a second one, since theirs is mirrored in another way.
-func (s Store) Use(project string, fromSource bool) (home Home, isNew bool) {
-	home = s.Home(project)
-	if !fromSource {
-		home.Dir += "-packed"
-	}
-	now := time.Now()
-	return home, os.Chtimes(home.Dir, now, now) != nil
+	return filepath.Join(s.dir, fmt.Sprintf("%.24s-%08x", label, sum.Sum32()))
 }
 
 // Prune removes the homes that no run has used for 30 days, but for that of the given project. It follows no link.
@@ -59,8 +49,14 @@ func (s Store) Prune(spared string) {
 	for _, entry := range entries {
 		info, err := entry.Info()
 		path := filepath.Join(s.dir, entry.Name())
-		if err == nil && time.Since(info.ModTime()) > keptFor && !strings.HasPrefix(path, s.Home(spared).Dir) {
+		if err == nil && time.Since(info.ModTime()) > keptFor && !strings.HasPrefix(path, s.Home(spared)) {
 			_ = os.RemoveAll(path) // another run may be pruning too
 		}
 	}
+}
+
+// IsMovedBelow reports whether an environment puts user:// somewhere in dir.
+func IsMovedBelow(dir string, entries []string) bool {
+	prefix := environment{}.roots()[0].variable + "=" + dir + string(filepath.Separator)
+	return slices.ContainsFunc(entries, func(entry string) bool { return strings.HasPrefix(entry, prefix) })
 }

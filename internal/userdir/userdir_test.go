@@ -3,6 +3,9 @@ package userdir
 import (
 	"os"
 	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -11,129 +14,305 @@ import (
 	"boundrun/platform"
 )
 
-func put(t *testing.T, parts ...string) string {
+// machine is a user's folders as one system lays them out, and a home for runs.
+type machine struct {
+	*testing.T
+	data, settings string // the real folders
+	home           string
+}
+
+// onEachSystem tries all layouts where folders can be linked.
+func onEachSystem(t *testing.T, test func(machine)) {
 	t.Helper()
+	needLinks(t)
+	for _, name := range []string{"linux", "darwin", "windows"} {
+		if runtime.GOOS != "windows" || name == "windows" {
+			t.Run(name, func(t *testing.T) { test(newMachine(t, name)) })
+		}
+	}
+}
+
+func newMachine(t *testing.T, name string) machine {
+	t.Helper()
+	system = name
+	t.Cleanup(func() { system = runtime.GOOS })
+	user := t.TempDir()
+	for _, variable := range []string{outerVariable, "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "UV_TOOL_DIR"} {
+		t.Setenv(variable, "")
+	}
+	t.Setenv("HOME", user)
+	t.Setenv("APPDATA", filepath.Join(user, "roaming"))
+	t.Setenv("LOCALAPPDATA", filepath.Join(user, "local"))
+	data, settings := places(nil)
+	return machine{t, data, settings, filepath.Join(t.TempDir(), "home")}
+}
+
+// places gives the folders for data and settings that a program finds with these entries added to its environment.
+func places(entries []string) (data, settings string) {
+	for _, r := range currentEnvironment(entries).roots() {
+		if r.data != "" {
+			data = filepath.Join(r.dir, r.data)
+		}
+		if r.settings != "" {
+			settings = filepath.Join(r.dir, r.settings)
+		}
+	}
+	return data, settings
+}
+
+func (m machine) prepare(need Need) (home Home, data, settings string) {
+	m.Helper()
+	home, err := Prepare(m.home, false, need)
+	if err != nil {
+		m.Fatal(err)
+	}
+	data, settings = places(slices.Concat(need.Prefix, home.Env))
+	return home, data, settings
+}
+
+func (m machine) put(content string, parts ...string) string {
+	m.Helper()
 	path := filepath.Join(parts...)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		t.Fatal(err)
+		m.Fatal(err)
 	}
-	if err := os.WriteFile(path, []byte("x"), 0o666); err != nil {
-		t.Fatal(err)
+	if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+		m.Fatal(err)
 	}
 	return path
 }
 
+func (m machine) link(target string, parts ...string) {
+	m.Helper()
+	path := filepath.Join(parts...)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		m.Fatal(err)
+	}
+	if err := platform.LinkDir(target, path); err != nil {
+		m.Fatal(err)
+	}
+}
+
+// holds takes an empty content for no file.
+func (m machine) holds(want string, parts ...string) {
+	m.Helper()
+	if have, _ := os.ReadFile(filepath.Join(parts...)); string(have) != want {
+		m.Errorf("%s holds %q, want %q", filepath.Join(parts...), have, want)
+	}
+}
+
 func needLinks(t *testing.T) {
 	t.Helper()
-	target := t.TempDir()
-	put(t, target, "file")
-	link := filepath.Join(t.TempDir(), "link")
-	if platform.LinkDir(target, link) != nil || !disk.Exists(filepath.Join(link, "file")) {
+	target, link := t.TempDir(), filepath.Join(t.TempDir(), "link")
+	if platform.LinkDir(target, link) != nil || !disk.SameFile(target, link) {
 		t.Skip("folders cannot be linked here")
 	}
 }
 
 func projectWith(settings string) godot.Project {
-	return godot.Project{Settings: godot.ParseSettings("[application]\n" + settings)}
+	return godot.Project{Raw: []byte(settings + "\n"), Settings: godot.ParseSettings("[application]\n" + settings)}
 }
 
-func TestMirrorHidesOnlyTheGamesFolders(t *testing.T) {
-	needLinks(t)
-	original := Home{t.TempDir()}
-	moved := Home{filepath.Join(t.TempDir(), "moved")}
-	visible := map[string]bool{
-		"mise/installs/godot":                       true,
-		"Studio/Tools/config":                       true,
-		"Studio/Game/save":                          false,
-		"fork/app_userdata/Game/save":               false,
-		"fork/export_templates/linux":               true,
-		engineFolder() + "/app_userdata/Other/save": false,
-		engineFolder() + "/export_templates/linux":  true,
-		engineFolder() + "/editor_settings-4.tres":  true,
+func TestOnlyWhatIsListedShows(t *testing.T) {
+	onEachSystem(t, func(m machine) {
+		m.Setenv("PATH", filepath.Join(m.data, "switcher", "bin"))
+		engine := engineDir(".")
+		files := map[string]string{
+			"mise/installs/godot": "shown", "switcher/current": "shown",
+			engine + "/export_templates/linux": "shown", engine + "/keystores/debug": "shown", "redot/templates/linux": "shown",
+			"Any Game/save": "", "Studio/Game/save": "", "loose file": "", "hatch/save": "",
+			engine + "/app_userdata/Game/save": "", engine + "/Custom/save": "", "redot/app_userdata/Game/save": "",
+		}
+		for file := range files {
+			m.put("shown", m.data, file)
+		}
+		_, data, _ := m.prepare(Need{Project: projectWith(`config/name="Hatch" config/use_custom_user_dir=true`)})
+		for file, want := range files {
+			m.holds(want, data, file)
+		}
+		if !disk.IsDir(filepath.Join(data, "Any Game")) {
+			m.Error("a game that chooses its folder while it runs finds none")
+		}
+		if err := os.RemoveAll(m.home); err != nil {
+			m.Fatal(err)
+		}
+		for file := range files {
+			m.holds("shown", m.data, file)
+		}
+	})
+}
+
+func TestEditorGetsACopyOfItsSettings(t *testing.T) {
+	onEachSystem(t, func(m machine) {
+		file := filepath.Join(engineDir("."), "editor_settings-4.6.tres")
+		m.put("the person's", m.settings, file)
+		home, _, settings := m.prepare(Need{MayEdit: true})
+		m.holds("the person's", settings, file)
+
+		future := time.Now().Add(time.Hour)
+		if err := os.Chtimes(m.put("the run's", settings, file), future, future); err != nil {
+			m.Fatal(err)
+		}
+		home.HandOver()
+		m.prepare(Need{MayEdit: true})
+		m.holds("the person's", m.settings, file)
+		m.holds("the run's", settings, file)
+
+		m.put("the run's", settings, file)
+		m.put("changed", m.settings, file)
+		m.prepare(Need{MayEdit: true})
+		m.holds("changed", settings, file)
+	})
+}
+
+func TestWhatToolsAddIsHandedOver(t *testing.T) {
+	onEachSystem(t, func(m machine) {
+		m.put("old", m.data, "uv", "python")
+		home, data, _ := m.prepare(Need{MayExport: true})
+		m.put("new", data, "uv", "tool")
+		m.put("new", data, "pnpm", "store")
+		m.put("new", data, engineDir("."), "keystores", "debug")
+		m.put("new", data, "Any Game", "save")
+		home.HandOver()
+		for _, dir := range []string{data, m.data} {
+			m.holds("new", dir, "uv", "tool")
+			m.holds("new", dir, "pnpm", "store")
+			m.holds("new", dir, engineDir("."), "keystores", "debug")
+		}
+		m.holds("", m.data, "Any Game", "save")
+	})
+}
+
+func TestAllOfAMacsHomeGoesOnWorking(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("files cannot be linked here")
 	}
-	for file := range visible {
-		put(t, original.Dir, dataFolder(), file)
+	m := newMachine(t, "darwin")
+	user := os.Getenv("HOME")
+	kept := []string{".ssh/config", ".gitconfig", ".npmrc", "Library/Android/sdk/adb", "Library/Caches/Godot/doc", ".local/share/uv/python"}
+	for _, file := range kept {
+		m.put("old", user, file)
 	}
-	put(t, moved.Dir, dataFolder(), engineFolder(), "export_templates", "made by a run")
-	// The first project links Studio whole, which the second must undo.
-	for _, settings := range []string{`config/name="Game"`, "config/name=\"Game\"\nconfig/use_custom_user_dir=true\nconfig/custom_user_dir_name=\"Studio/Game\""} {
-		if err := moved.Mirror(original, projectWith(settings)); err != nil {
+	home, _, _ := m.prepare(Need{MayEdit: true})
+	for _, file := range kept {
+		m.holds("old", m.home, file)
+	}
+	if err := os.Rename(m.put("new", m.home, "temporary"), filepath.Join(m.home, ".npmrc")); err != nil {
+		t.Fatal(err)
+	}
+	added := []string{".android/debug.keystore", ".netrc", "Library/Logs/tool"}
+	for _, file := range added {
+		m.put("new", m.home, file)
+	}
+	home.HandOver()
+	for _, file := range append(added, ".npmrc") {
+		m.holds("new", user, file)
+	}
+	if want := "DOTNET_CLI_HOME=" + user; !slices.Contains(home.Env, want) && os.Getenv("DOTNET_CLI_HOME") == "" {
+		t.Errorf("%q lacks %s", home.Env, want)
+	}
+}
+
+func TestCacheThatCannotBeWrittenIsReplaced(t *testing.T) {
+	onEachSystem(t, func(m machine) {
+		roots := currentEnvironment(nil).roots()
+		last := len(roots) - 1
+		m.put("no folder", roots[last].dir, engineDir(roots[last].caches))
+		home, _, _ := m.prepare(Need{MayEdit: true})
+		if moved := currentEnvironment(home.Env).roots()[last]; !moved.canWrite(moved.caches) {
+			m.Errorf("the cache in %s cannot be written", moved.dir)
+		}
+	})
+}
+
+func TestFolderOfTheUsersChoiceStaysUnlessItLeadsToRealSaves(t *testing.T) {
+	onEachSystem(t, func(m machine) {
+		usual := currentEnvironment(nil).roots()[0]
+		m.put("real", RealUserDir(godot.Project{}), "Game", "save")
+		own, alias, withEngine := m.TempDir(), filepath.Join(m.TempDir(), "alias"), m.TempDir()
+		m.link(usual.dir, alias)
+		m.link(filepath.Join(m.data, engineDir(".")), withEngine, engineDir(usual.data))
+		for dir, stays := range map[string]bool{own: true, usual.dir + "/": false, alias: false, withEngine: false} {
+			home, _, _ := m.prepare(Need{Prefix: []string{"env", usual.variable + "=" + dir}})
+			if home.HoldsUserDir == stays {
+				m.Errorf("%s: stays is %t, want %t", dir, !stays, stays)
+			}
+		}
+	})
+}
+
+// The release linked every folder but the user:// that it expected, and the way to that.
+func TestHomeOfTheReleaseKeepsItsSavesAndLosesItsLinks(t *testing.T) {
+	onEachSystem(t, func(m machine) {
+		data := filepath.Join(m.home, environment{}.roots()[0].data)
+		engine := engineDir(".")
+		saves := []string{"Studio/Game/slots/1", engine + "/app_userdata/Game/save"}
+		linked := []string{"Other", "Studio/Other", "Studio/Game/Old", engine + "/Custom"}
+		for _, file := range saves {
+			m.put("real", m.data, file)
+			m.put("kept", data, file)
+		}
+		for _, folder := range append(linked, engine+"/export_templates/4.6") {
+			m.put("real", m.data, folder, "file")
+			m.link(filepath.Join(m.data, folder), data, folder)
+		}
+		m.link(filepath.Join(data, "Studio", "Game", "slots"), data, "Studio", "Game", "latest")
+
+		m.prepare(Need{})
+		for _, file := range saves {
+			m.holds("kept", data, file)
+			m.holds("real", m.data, file)
+		}
+		for _, folder := range linked {
+			m.holds("", data, folder, "file")
+			m.holds("real", m.data, folder, "file")
+		}
+		m.holds("kept", data, "Studio/Game/latest/1")
+		m.holds("real", data, engine, "export_templates/4.6/file")
+	})
+}
+
+// A folder that is not empty stands for a link that Windows will not follow. Under Wine no link can be followed.
+func TestTemplatesShowWithoutALink(t *testing.T) {
+	m := newMachine(t, runtime.GOOS)
+	templates := filepath.Join(engineDir("."), "export_templates")
+	m.put("own", m.home, environment{}.roots()[0].data, templates, "own")
+	for _, build := range []string{"first", "second"} {
+		if err := os.Rename(m.put(build, m.data, templates, "4.6", "new"), filepath.Join(m.data, templates, "4.6", "linux")); err != nil {
 			t.Fatal(err)
 		}
-	}
-	for file, want := range visible {
-		if have := disk.Exists(filepath.Join(moved.Dir, dataFolder(), file)); have != want {
-			t.Errorf("%s: visible is %t, want %t", file, have, want)
-		}
-	}
-	if err := os.RemoveAll(moved.Dir); err != nil {
-		t.Fatal(err)
-	}
-	for file := range visible {
-		if !disk.Exists(filepath.Join(original.Dir, dataFolder(), file)) {
-			t.Errorf("%s went with the mirror", file)
-		}
+		_, data, _ := m.prepare(Need{})
+		m.holds(build, data, templates, "4.6", "linux")
 	}
 }
 
-func TestOneHomeHidesTheFolderOfEachGameThatUsesIt(t *testing.T) {
-	needLinks(t)
-	for _, folders := range [][]string{
-		{"Client", "Server", "Client"},
-		{"Studio/Client", "Studio/Server", "Studio/Client"},
-		{"Studio/Old/Game", "Studio"},
-	} {
-		original := Home{t.TempDir()}
-		moved := Home{filepath.Join(t.TempDir(), "moved")}
-		for _, folder := range folders {
-			put(t, original.Dir, dataFolder(), folder, "slots", "save")
-			put(t, original.Dir, dataFolder(), folder, "Old", "slots", "save")
+func TestRunInARunFindsTheRealFolders(t *testing.T) {
+	onEachSystem(t, func(m machine) {
+		m.put("tool", m.data, "mise", "file")
+		home, _, _ := m.prepare(Need{})
+		for _, entry := range home.Env {
+			variable, value, _ := strings.Cut(entry, "=")
+			m.Setenv(variable, value)
 		}
-		for _, folder := range folders {
-			project := projectWith(`config/name="Game" config/use_custom_user_dir=true config/custom_user_dir_name="` + folder + `"`)
-			if err := moved.Mirror(original, project); err != nil {
-				t.Fatal(err)
-			}
-			for _, save := range []string{"slots/save", "Old/slots/save"} {
-				if disk.Exists(filepath.Join(moved.UserDir(project), save)) {
-					t.Errorf("of %v, %s reaches the real %s", folders, folder, save)
-				}
-			}
+		_, data, _ := m.prepare(Need{Overrules: true}) // as when a script has dropped what the outer run passed on
+		m.holds("tool", data, "mise", "file")
+		LeaveOuterHome()
+		if data, settings := places(nil); data != m.data || settings != m.settings {
+			m.Errorf("have %s and %s, want %s and %s", data, settings, m.data, m.settings)
 		}
-	}
-}
-
-func TestMirrorForAnyGameLinksOnlyTools(t *testing.T) {
-	needLinks(t)
-	original := Home{t.TempDir()}
-	moved := Home{filepath.Join(t.TempDir(), "moved")}
-	visible := map[string]bool{
-		"mise/installs/godot": true, engineFolder() + "/export_templates/linux": true,
-		"Any Game/save": false, engineFolder() + "/app_userdata/Game/save": false,
-	}
-	for file := range visible {
-		put(t, original.Dir, dataFolder(), file)
-	}
-	if err := moved.MirrorForAnyGame(original); err != nil {
-		t.Fatal(err)
-	}
-	for file, want := range visible {
-		if have := disk.Exists(filepath.Join(moved.Dir, dataFolder(), file)); have != want {
-			t.Errorf("%s: visible is %t, want %t", file, have, want)
-		}
-	}
+	})
 }
 
 func TestUserFolderIsNamedAsTheEngineDoes(t *testing.T) {
 	const custom = "config/use_custom_user_dir=true\n"
 	for settings, want := range map[string]string{
-		``:                                 engineFolder() + "/app_userdata/[unnamed project]",
-		`config/name=" A: B/C "`:           engineFolder() + "/app_userdata/A- B-C",
-		custom + `config/name="Acme Inc."`: "Acme Inc",
-		custom + `config/name="Game"`:      "Game",
+		``:                                    engineDir(".") + "/app_userdata/[unnamed project]",
+		`config/name=" A: B/C "`:              engineDir(".") + "/app_userdata/A- B-C",
+		custom + `config/name="Acme Inc."`:    "Acme Inc",
+		custom + `config/name="Wait... What"`: "Wait... What",
 		custom + `config/name="Game" config/custom_user_dir_name="../Up\\Down"`: "-/Up/Down",
 	} {
-		if have := userFolder(projectWith(settings)); have != filepath.Join(dataFolder(), want) {
+		if have := userFolder(projectWith(settings)); have != filepath.Clean(want) {
 			t.Errorf("%s: have %s, want %s", settings, have, want)
 		}
 	}
@@ -141,14 +320,12 @@ func TestUserFolderIsNamedAsTheEngineDoes(t *testing.T) {
 
 func TestHomesGoAfterThirtyDaysAndNeverThroughALink(t *testing.T) {
 	needLinks(t)
+	m := machine{T: t}
 	store := NewStore(t.TempDir())
-	precious := put(t, t.TempDir(), "save")
+	precious := m.put("save", t.TempDir(), "save")
 	for project, days := range map[string]int{"old": 31, "recent": 29, "in use": 31} {
-		dir := store.Home(project).Dir
-		put(t, dir, "file")
-		if err := platform.LinkDir(filepath.Dir(precious), filepath.Join(dir, "link")); err != nil {
-			t.Fatal(err)
-		}
+		dir := store.Home(project)
+		m.link(filepath.Dir(precious), dir, "link")
 		used := time.Now().AddDate(0, 0, -days)
 		if err := os.Chtimes(dir, used, used); err != nil {
 			t.Fatal(err)
@@ -156,11 +333,9 @@ func TestHomesGoAfterThirtyDaysAndNeverThroughALink(t *testing.T) {
 	}
 	store.Prune("in use")
 	for project, want := range map[string]bool{"old": false, "recent": true, "in use": true} {
-		if have := disk.Exists(store.Home(project).Dir); have != want {
+		if have := disk.Exists(store.Home(project)); have != want {
 			t.Errorf("%s: kept is %t, want %t", project, have, want)
 		}
 	}
-	if !disk.Exists(precious) {
-		t.Error("a file behind a link was removed")
-	}
+	m.holds("save", precious)
 }
