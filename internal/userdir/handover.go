@@ -12,12 +12,12 @@ import (
 
 // handOver moves to the root what other programs have made in a folder, or have put in a link's place, since a time.
 func (m *mirror) handOver(folder string, since int64) {
+	if disk.StampOf(filepath.Join(m.copy, folder)).Modified < since {
+		return
+	}
 	for name, mode := range list(filepath.Join(m.copy, folder)) {
 		path := filepath.Join(folder, name)
 		original, mirrored := filepath.Join(m.dir, path), filepath.Join(m.copy, path)
-		if mode.IsDir() && m.treat(path) == opened && !m.isEngineFolder(path) {
-			m.handOver(path, since)
-		}
 		if _, isOurs := m.linkTarget(path, mode); isOurs || m.treat(path) != shared {
 			continue
 		}

@@ -97,6 +97,8 @@ func (h Home) LacksTools() bool {
 // HandOver follows the run. It moves what programs other than engines have added to where they meant it to be.
 func (h Home) HandOver() {
 	for _, m := range h.mirrors {
-		m.handOver(".", h.began)
+		for _, folder := range m.opened {
+			m.handOver(folder, h.began)
+		}
 	}
 }

@@ -35,6 +35,7 @@ type mirror struct {
 	// isUnswept is set for a home that may hold links at any depth, as those do that have no sweptMark.
 	isUnswept bool
 
+	opened     []string
 	lacksLinks bool
 }
 
@@ -83,6 +84,7 @@ func (m *mirror) update(folder string) error {
 	if err := os.MkdirAll(filepath.Join(m.copy, folder), 0o700); err != nil {
 		return err
 	}
+	m.opened = append(m.opened, folder)
 	originals := list(filepath.Join(m.dir, folder))
 	kept, err := m.removeStaleLinks(folder, originals)
 	for name, original := range originals {
