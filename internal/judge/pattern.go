@@ -50,8 +50,15 @@ func ParsePattern(text string) (Pattern, error) {
 	case needsCharacter(tree, '\x1b'):
 		return Pattern{}, errEscape
 	}
-	prefix, _ := re.LiteralPrefix()
-	return Pattern{text: text, re: re, literal: []byte(prefix)}, nil
+	pattern := Pattern{text: text, re: re}
+	for _, part := range append(slices.Clone(tree.Sub), tree) { // as the FAIL of \bFAIL\b
+		isNeeded := part == tree || tree.Op == syntax.OpConcat
+		isExact := part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && !slices.Contains(part.Rune, utf8.RuneError)
+		if isNeeded && isExact && len(part.Rune) > len(pattern.literal) {
+			pattern.literal = []byte(string(part.Rune))
+		}
+	}
+	return pattern, nil
 }
 
 func checkCharacters(text string) error {

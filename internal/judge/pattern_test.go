@@ -27,6 +27,8 @@ func FuzzLiteralsLoseNoMatch(f *testing.F) {
 	f.Add("(?i)task", "TAſ\u212A")
 	f.Add("a(?i:é+b)c$", "aÉÉBc")
 	f.Add("^score \\d+$", "score 12")
+	f.Add("won|lost", "lost")
+	f.Add(`\bFAIL\b`, "a FAIL")
 	f.Add("(?i)a?b", "\xffB")
 	f.Fuzz(func(t *testing.T, expression, line string) {
 		pattern, err := ParsePattern("re:" + expression)
