@@ -64,7 +64,7 @@ func (o Option) Variable() string {
 	return "BOUNDRUN_" + strings.ToUpper(strings.ReplaceAll(o.Name, "-", "_"))
 }
 
-// AllOptions lists the options in the order of the help.
+// AllOptions lists the options in the order of the help, which has the common ones first.
 func AllOptions() []Option {
 	return allOptions[:]
 }
@@ -72,6 +72,50 @@ func AllOptions() []Option {
 var allOptions = [...]Option{
 	{"timeout", Quantity, "stop after `D` of wall clock, such as 90, 90s or 5m; 0 is no limit (default 180s)",
 		func(o *Options, s Setting) error { return parse(&o.Limits.Timeout, s, limits.ParseDuration) }},
+	{"expect", List, "a line must contain `TEXT`; re: starts a regular expression; repeatable",
+		func(o *Options, s Setting) error { return add(&o.Rules.Expect, s, s.pattern) }},
+	{"run-for", Quantity, "end the run after `D`, from a game's first frame, and judge it",
+		func(o *Options, s Setting) error { return parse(&o.RunFor, s, limits.ParseDuration) }},
+	{"until", Text, "end the run when a line contains `TEXT`, and judge it",
+		func(o *Options, s Setting) error { return parse(&o.Rules.Until, s, s.pattern) }},
+	{"ignore", List, "an error that contains `TEXT` does not fail the run",
+		func(o *Options, s Setting) error { return add(&o.Rules.Ignore, s, s.pattern) }},
+	{"forbid", List, "fail if a line contains `TEXT`",
+		func(o *Options, s Setting) error { return add(&o.Rules.Forbid, s, s.pattern) }},
+	{"quiet", Switch, "print only the summary",
+		func(o *Options, s Setting) error { return parse(&o.Quiet, s, parseSwitch) }},
+	{"watch", Switch, "a person is watching: no time limit, sound on, and the real saves",
+		func(o *Options, s Setting) error { return parse(&o.Watch, s, parseSwitch) }},
+	{"exclude", List, "leave files and folders that match `GLOB` out of check",
+		func(o *Options, s Setting) error { return add(&o.Exclude, s, parseExclusion) }},
+	{"keep-going", Switch, "run the remaining gates after a failure",
+		func(o *Options, s Setting) error { return parse(&o.KeepGoing, s, parseSwitch) }},
+	{"report", Text, "write the result as JSON to `FILE`",
+		func(o *Options, s Setting) error { return parse(&o.Report, s, s.Path) }},
+	{"junit", Text, "write the result as JUnit XML to `FILE`",
+		func(o *Options, s Setting) error { return parse(&o.JUnit, s, s.Path) }},
+	{"fresh-user-dir", Switch, "give the run an empty, throw-away user://; =false gives it the real one",
+		func(o *Options, s Setting) error { return parse(&o.FreshUserDir, s, parseSwitch) }},
+	{"autoload", Text, "run the game with `SCRIPT` after its autoloads",
+		func(o *Options, s Setting) error { return parse(&o.Autoload, s, s.whole) }},
+	{"offscreen", Switch, "render with no visible window",
+		func(o *Options, s Setting) error { return parse(&o.Offscreen, s, parseSwitch) }},
+	{"produces", List, "the run must write files that match `GLOB`; pictures are checked too",
+		func(o *Options, s Setting) error { return add(&o.Produces, s, s.output) }},
+	{"allow-pictures", List, "allow pictures that are `WHAT`: flat, identical, or flat,identical",
+		func(o *Options, s Setting) error {
+			return choose(s, "flat", &o.AllowFlat, "identical", &o.AllowIdentical)
+		}},
+	{"expect-file", List, "expect each line of a text `FILE`, or the \"expect\" list of a JSON file",
+		func(o *Options, s Setting) error { return add(&o.ExpectFiles, s, s.Path) }},
+	{"fail-on", List, "also fail on `WHAT`: leaks, warnings, or leaks,warnings",
+		func(o *Options, s Setting) error {
+			return choose(s, "leaks", &o.Rules.FailOnLeaks, "warnings", &o.Rules.FailOnWarnings)
+		}},
+	{"engine", Text, "the `PROGRAM` that the word godot means, or an engine with an unusual name",
+		func(o *Options, s Setting) error { return parse(&o.Engine, s, s.program) }},
+	{"project", Text, "lock the project in `DIR` (default: from the command)",
+		func(o *Options, s Setting) error { return parse(&o.Project, s, s.Path) }},
 	{"max-memory", Quantity, "stop when all processes of the run exceed `SIZE`; 0 is no limit (default 3GB)",
 		func(o *Options, s Setting) error { return parse(&o.Limits.MaxMemory, s, limits.ParseSize) }},
 	{"min-free", Quantity, "stop when free system memory is below `X`, a percentage or a size (default 15%)",
@@ -80,56 +124,12 @@ var allOptions = [...]Option{
 		func(o *Options, s Setting) error { return parse(&o.Limits.MinFreeStart, s, limits.ParseFloor) }},
 	{"wait", Quantity, "wait at most `D` for a turn; 0 does not wait (default 10m)",
 		func(o *Options, s Setting) error { return parse(&o.Wait, s, limits.ParseDuration) }},
-	{"project", Text, "lock the project in `DIR` (default: from the command)",
-		func(o *Options, s Setting) error { return parse(&o.Project, s, s.Path) }},
-	{"engine", Text, "the `PROGRAM` that the word godot means, or an engine with an unusual name",
-		func(o *Options, s Setting) error { return parse(&o.Engine, s, s.program) }},
 	{"shared", Switch, "run beside other shared runs of the project",
 		func(o *Options, s Setting) error { return parse(&o.Shared, s, parseSwitch) }},
 	{"slots", Quantity, "start only while fewer than `N` runs are under way on this machine",
 		func(o *Options, s Setting) error { return parse(&o.Slots, s, parseCount) }},
 	{"alone", Switch, "run with no other run on this machine",
 		func(o *Options, s Setting) error { return parse(&o.Alone, s, parseSwitch) }},
-	{"expect", List, "a line must contain `TEXT`; re: starts a regular expression; repeatable",
-		func(o *Options, s Setting) error { return add(&o.Rules.Expect, s, s.pattern) }},
-	{"expect-file", List, "expect each line of a text `FILE`, or the \"expect\" list of a JSON file",
-		func(o *Options, s Setting) error { return add(&o.ExpectFiles, s, s.Path) }},
-	{"forbid", List, "fail if a line contains `TEXT`",
-		func(o *Options, s Setting) error { return add(&o.Rules.Forbid, s, s.pattern) }},
-	{"ignore", List, "an error that contains `TEXT` does not fail the run",
-		func(o *Options, s Setting) error { return add(&o.Rules.Ignore, s, s.pattern) }},
-	{"fail-on", List, "also fail on `WHAT`: leaks, warnings, or leaks,warnings",
-		func(o *Options, s Setting) error {
-			return choose(s, "leaks", &o.Rules.FailOnLeaks, "warnings", &o.Rules.FailOnWarnings)
-		}},
-	{"until", Text, "end the run when a line contains `TEXT`, and judge it",
-		func(o *Options, s Setting) error { return parse(&o.Rules.Until, s, s.pattern) }},
-	{"run-for", Quantity, "end the run after `D`, from a game's first frame, and judge it",
-		func(o *Options, s Setting) error { return parse(&o.RunFor, s, limits.ParseDuration) }},
-	{"produces", List, "the run must write files that match `GLOB`; pictures are checked too",
-		func(o *Options, s Setting) error { return add(&o.Produces, s, s.output) }},
-	{"allow-pictures", List, "allow pictures that are `WHAT`: flat, identical, or flat,identical",
-		func(o *Options, s Setting) error {
-			return choose(s, "flat", &o.AllowFlat, "identical", &o.AllowIdentical)
-		}},
-	{"autoload", Text, "run the game with `SCRIPT` after its autoloads",
-		func(o *Options, s Setting) error { return parse(&o.Autoload, s, s.whole) }},
-	{"fresh-user-dir", Switch, "give the run an empty, throw-away user://; =false gives it the real one",
-		func(o *Options, s Setting) error { return parse(&o.FreshUserDir, s, parseSwitch) }},
-	{"offscreen", Switch, "render with no visible window",
-		func(o *Options, s Setting) error { return parse(&o.Offscreen, s, parseSwitch) }},
-	{"watch", Switch, "a person is watching: no time limit, sound on, and the real saves",
-		func(o *Options, s Setting) error { return parse(&o.Watch, s, parseSwitch) }},
-	{"quiet", Switch, "print only the summary",
-		func(o *Options, s Setting) error { return parse(&o.Quiet, s, parseSwitch) }},
-	{"report", Text, "write the result as JSON to `FILE`",
-		func(o *Options, s Setting) error { return parse(&o.Report, s, s.Path) }},
-	{"junit", Text, "write the result as JUnit XML to `FILE`",
-		func(o *Options, s Setting) error { return parse(&o.JUnit, s, s.Path) }},
-	{"exclude", List, "leave files and folders that match `GLOB` out of check",
-		func(o *Options, s Setting) error { return add(&o.Exclude, s, parseExclusion) }},
-	{"keep-going", Switch, "run the remaining gates after a failure",
-		func(o *Options, s Setting) error { return parse(&o.KeepGoing, s, parseSwitch) }},
 }
 
 // OptionNamed finds an option by the name of its flag.

@@ -1,10 +1,12 @@
 package render
 
 import (
+	"bytes"
 	"encoding/xml"
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -141,6 +143,7 @@ func TestJUnit(t *testing.T) {
 		if err := xml.Unmarshal(text, &file); err != nil || !strings.HasPrefix(string(text), xml.Header+`<testsuites name="boundrun" `) {
 			t.Fatalf("%v in\n%s", err, text)
 		}
+		checkJenkinsSchema(t, text)
 		var parts []string
 		for _, each := range file.Suite.Cases {
 			parts = append(parts, each.Name)
@@ -152,6 +155,43 @@ func TestJUnit(t *testing.T) {
 		}
 		if have := strings.Join(parts, " "); have != want || file.Tests != len(file.Suite.Cases) || file.Failures != strings.Count(want, "failure(") {
 			t.Errorf("have %q, want %q, in\n%s", have, want, text)
+		}
+	}
+}
+
+// checkJenkinsSchema holds the parts of junit-10.xsd, by which Jenkins's xUnit plugin validates, that boundrun may use.
+func checkJenkinsSchema(t *testing.T, text []byte) {
+	t.Helper()
+	type element struct{ parent, required, optional string }
+	problem := element{"testcase", "", "type message"}
+	schema := map[string]element{
+		"testsuites": {"", "", "name time tests failures errors"},
+		"testsuite":  {"testsuites", "name tests failures errors", "time skipped"},
+		"properties": {"testsuite", "", ""},
+		"property":   {"properties", "name value", ""},
+		"testcase":   {"testsuite", "name", "time classname"},
+		"system-out": {"testcase", "", ""},
+		"failure":    problem, "error": problem, "skipped": problem,
+	}
+	open := []string{""}
+	decoder := xml.NewDecoder(bytes.NewReader(text))
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		switch tag := token.(type) {
+		case xml.EndElement:
+			open = open[:len(open)-1]
+		case xml.StartElement:
+			rule, isKnown := schema[tag.Name.Local]
+			missing := strings.Fields(rule.required)
+			for _, attribute := range tag.Attr {
+				name := attribute.Name.Local
+				missing = slices.DeleteFunc(missing, func(required string) bool { return required == name })
+				isKnown = isKnown && slices.Contains(strings.Fields(rule.required+" "+rule.optional), name)
+				isKnown = isKnown && (name != "time" || regexp.MustCompile(`^\d+\.\d{3}$`).MatchString(attribute.Value))
+			}
+			if !isKnown || len(missing) > 0 || rule.parent != open[len(open)-1] {
+				t.Errorf("the schema refuses %v in %v", tag, open)
+			}
+			open = append(open, tag.Name.Local)
 		}
 	}
 }
