@@ -173,21 +173,36 @@ func awaitMarks(count string) {
 	}
 }
 
-// playFrames tells boundrun how long the game has run frames, as its helper script does under --run-for.
+// playFrames tells boundrun how long the game has run frames, as its hook does under --run-for.
 // With no length it goes on for ever.
 func (a *actor) playFrames(length string) {
 	limit := standInLifetime
 	if length != "" {
 		limit = duration(length)
 	}
-	helper := slices.IndexFunc(a.args, func(arg string) bool { return filepath.Base(arg) == "boundrun_game.gd" })
+	hookDir := a.hookDir()
 	start := time.Now()
 	for time.Since(start) < limit {
-		if helper >= 0 {
-			writeFile(filepath.Join(filepath.Dir(a.args[helper]), "played"), fmt.Sprint(time.Since(start).Milliseconds()))
+		if hookDir != "" {
+			writeFile(filepath.Join(hookDir, "played"), fmt.Sprint(time.Since(start).Milliseconds()))
 		}
 		time.Sleep(50 * time.Millisecond)
 	}
+}
+
+// hookDir gives the folder of the hook that the project's settings name, or empty.
+func (a *actor) hookDir() string {
+	var settings []byte
+	for i, arg := range a.args {
+		if i > 0 && a.args[i-1] == "--path" {
+			settings = contentOf(filepath.Join(arg, "project.godot"))
+		}
+	}
+	before, _, found := strings.Cut(string(settings), "/boundrun_hook.tres")
+	if !found {
+		return ""
+	}
+	return before[strings.LastIndex(before, `"`)+1:]
 }
 
 func spin(length string) {

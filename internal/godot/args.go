@@ -14,7 +14,6 @@ type Args struct {
 	DirGiven   bool   // by --path or a project.godot
 	Script     string
 	Scene      string
-	MainLoop   string
 	LogFile    string // absolute
 	Resolution string
 	Preset     string // of an export
@@ -94,8 +93,6 @@ func (a *Args) setValue(option, value string) {
 	case "--path":
 		a.Dir = changeDir(a.Dir, value)
 		a.DirGiven = true
-	case "--main-loop":
-		a.MainLoop = value
 	case "--log-file":
 		a.LogFile = value
 	case "--display-driver":

@@ -1,92 +1,76 @@
 package godot
 
 import (
-	"bytes"
+	"cmp"
 	"embed"
+	"encoding/json"
+	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"boundrun/internal/disk"
 )
 
 //go:embed game
-var gameHelper embed.FS
+var hookFiles embed.FS
 
-// Game is a run of a project's game that needs a helper: for one more autoload, or to count its frames.
-type Game struct {
-	Project     Project
-	Version     Version
-	Scene       string // that the command line names, or empty
-	MainLoop    string // the class that the command line or the project names, or empty
-	Autoload    string
-	CountFrames bool
+// Hook is the one way into a game: a script that counts its frames, and adds one more autoload.
+//
+// The engine loads a script from outside a project only if an argument or a setting names it. The game would see an
+// argument, and settings come only from the project's folder. So the engine starts on a stand-in for that folder, whose
+// settings name the hook, and the hook's first act is to put the real project in the stand-in's place.
+type Hook struct {
+	Dir      string // a new folder for its files
+	Autoload string // or empty
 }
 
-// CanCountFrames reports whether the game's main loop is a SceneTree that a helper can take the place of.
-func (g Game) CanCountFrames() bool {
-	return !g.hasOwnLoop() || g.Project.NativeBase(g.Project.classFile(g.MainLoop)) == "SceneTree"
+// Settings gives the project.godot that makes the engine load the hook. The audio bus layout is the first resource that
+// it loads once scripts work, whatever the main loop. In Godot 4 the first override for a feature beats all other values.
+func (h Hook) Settings(project Project, major int) []byte {
+	hook := strings.ReplaceAll(filepath.ToSlash(filepath.Join(h.Dir, "boundrun_hook.tres")), `"`, `\"`)
+	if major == 3 {
+		return fmt.Appendf(slices.Clone(project.Raw), "\n[audio]\ndefault_bus_layout=\"%s\"\n", hook)
+	}
+	return fmt.Appendf(nil, "audio/buses/default_bus_layout.pc=\"%s\" %s", hook, project.Raw) // the lines keep their numbers
 }
 
-func (g Game) hasOwnLoop() bool {
-	return g.MainLoop != "" && g.MainLoop != "SceneTree"
+// Write puts the hook into its folder. It will make the moves, each from one path to another, until one fails.
+func (h Hook) Write(project Project, major int, moves [][2]string) error {
+	layout := cmp.Or(project.Settings.Text("audio/default_bus_layout"), "res://default_bus_layout.tres") // for Godot 3
+	task, _ := json.Marshal(map[string]any{"autoload": h.Autoload, "moves": moves, "layout": layout})
+	script, _ := hookFiles.ReadFile(fmt.Sprintf("game/%d/boundrun_hook.gd", cmp.Or(major, 4)))
+	resource, _ := hookFiles.ReadFile("game/boundrun_hook.tres")
+	return errors.Join(
+		os.WriteFile(filepath.Join(h.Dir, "game.json"), task, 0o600),
+		os.WriteFile(filepath.Join(h.Dir, "boundrun_hook.gd"), script, 0o600),
+		os.WriteFile(filepath.Join(h.Dir, "boundrun_hook.tres"), resource, 0o600),
+	)
 }
 
-// Helper gives the script that plays the game.
-func (g Game) Helper() *Helper {
-	files, _ := fs.Sub(gameHelper, "game") // the name is valid
-	helper := &Helper{Files: files, Script: "boundrun_game.gd", Task: map[string]any{"autoload": g.Autoload, "count_frames": g.CountFrames}}
-	if g.hasOwnLoop() { // a subclass that overrides nothing behaves as the class does
-		helper.Script = "boundrun_own_loop.gd"
-		helper.Source = fmt.Sprintf("extends %s\n# warnings-disable\n\nvar boundrun_frames: Object = preload(\"boundrun_frames.gd\").new(self)\n", g.MainLoop)
-	}
-	if g.Scene == "" {
-		helper.Args = g.mainSceneArgs()
-	}
-	return helper
+// WasLoaded reports whether the engine has loaded the hook, which then removes its task.
+func (h Hook) WasLoaded() bool {
+	return !disk.Exists(filepath.Join(h.Dir, "game.json"))
 }
 
-// mainSceneArgs name the main scene, which the engine does not start by itself under -s.
-// Where the engine takes them for no scene, the helper starts it.
-func (g Game) mainSceneArgs() []string {
-	scene := g.Project.MainScene()
-	switch {
-	case scene == "":
-		return nil
-	case g.Version.AtLeast(4, 5):
-		return []string{"--scene", scene}
-	default:
-		return []string{g.Project.scenePath(scene)}
-	}
-}
-
-// scenePath gives the path of a text scene that is named by its uid, which the engine takes for no scene as an argument.
-func (p Project) scenePath(scene string) string {
-	if !strings.HasPrefix(scene, "uid://") {
-		return scene
-	}
-	listing, _ := p.List() // the engine reports a scene that is not found
-	for _, file := range listing.Files {
-		if path.Ext(file) != ".tscn" {
-			continue
-		}
-		header, _, _ := bytes.Cut(readStart(filepath.Join(p.Dir, file), 512), []byte("\n"))
-		if bytes.Contains(header, []byte(`uid="`+scene+`"`)) {
-			return "res://" + file
-		}
-	}
-	return scene
-}
-
-// ReadPlayTime gives for how long the game's main loop has run frames, as the helper in dir last wrote it.
-func ReadPlayTime(dir string) (played time.Duration, started bool) {
-	if dir == "" {
-		return 0, false
-	}
-	text, err := os.ReadFile(filepath.Join(dir, "played"))
-	milliseconds, _ := strconv.Atoi(strings.TrimSpace(string(text))) // it is empty while it is rewritten
+// PlayTime gives for how long the game's main loop has run frames, as the hook last wrote it.
+func (h Hook) PlayTime() (played time.Duration, started bool) {
+	text, err := os.ReadFile(filepath.Join(h.Dir, "played"))
+	milliseconds, _ := strconv.Atoi(string(text)) // it is empty while it is rewritten
 	return time.Duration(milliseconds) * time.Millisecond, err == nil
+}
+
+// StartingIn returns args, which a was read from, for an engine that is to start in a stand-in for its project.
+// The engine takes --path out of what the game sees. It would not know a scene's file for a part of the stand-in.
+func (a Args) StartingIn(args []string, standIn string) []string {
+	args = slices.Clone(args)
+	if i := slices.Index(args, a.Scene); i >= 0 && a.Scene != "" && !strings.Contains(a.Scene, "://") {
+		args[i] = ResourcePath(FilePath(a.Scene, a.Dir), a.Dir)
+	}
+	end := slices.IndexFunc(append(args, "--"), func(arg string) bool { return arg == "--" || arg == "++" })
+	return slices.Insert(args, end, "--path", standIn)
 }

@@ -21,7 +21,6 @@ type Helper struct {
 	// Files has a folder "3" and a folder "4", for the engine's major versions. nil is this package's own.
 	Files  fs.FS
 	Script string   // the file for -s
-	Source string   // its text, if it is not among Files
 	Task   any      // what the script reads from task.json
 	Args   []string // that follow the script on the command line
 	// OnlyLoads is set if the script loads files, and starts neither the game nor the editor.
@@ -50,11 +49,6 @@ func (h Helper) WriteTo(dir string, major int) (args []string, err error) {
 		return nil, err
 	}
 	script := filepath.Join(dir, h.Script)
-	if h.Source != "" {
-		if err := os.WriteFile(script, []byte(h.Source), 0o600); err != nil {
-			return nil, err
-		}
-	}
 	args = slices.Concat([]string{"-s", filepath.ToSlash(script)}, h.Args)
 	return args, os.WriteFile(filepath.Join(dir, "task.json"), task, 0o600)
 }

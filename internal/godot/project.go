@@ -115,14 +115,6 @@ func (p Project) MainScene() string {
 	return p.Settings.Text("application/run/main_scene")
 }
 
-// MainLoop is the project's own class for the main loop, or empty.
-func (p Project) MainLoop() string {
-	if class := p.Settings.Text("application/run/main_loop_type"); class != "SceneTree" {
-		return class
-	}
-	return ""
-}
-
 // HasAddon reports whether the project holds the addon of the given folder name.
 func (p Project) HasAddon(name string) bool {
 	return p.Dir != "" && disk.IsDir(filepath.Join(p.Dir, "addons", name))

@@ -20,7 +20,14 @@ func (s *start) prepareEngine() error {
 		return err
 	}
 	s.env = append(s.env, e.version.LocaleVariables(os.Getenv)...)
-	s.planGame()
+	ownArgs := e.Args
+	if !s.options.Watch {
+		ownArgs = slices.Concat(godot.MuteArgs(), e.parsed.WithoutSound(e.Args))
+	}
+	ownArgs, err := s.hookGame(ownArgs)
+	if err != nil {
+		return fmt.Errorf("cannot prepare the game's start: %w", err)
+	}
 	helperArgs, err := s.writeHelper()
 	if err != nil {
 		return fmt.Errorf("cannot write the helper script: %w", err)
@@ -30,12 +37,7 @@ func (s *start) prepareEngine() error {
 		return fmt.Errorf("cannot create the engine's log: %w", err)
 	}
 
-	args := slices.Concat(logArgs, s.offscreenArgs(), helperArgs)
-	if s.options.Watch {
-		args = slices.Concat(args, e.Args)
-	} else {
-		args = slices.Concat(godot.MuteArgs(), args, e.parsed.WithoutSound(e.Args))
-	}
+	args := slices.Concat(logArgs, s.offscreenArgs(), helperArgs, ownArgs)
 	s.command.Args = slices.Concat(s.prefixOf(e.Command), []string{e.binary.Path}, args)
 	return nil
 }
@@ -55,9 +57,6 @@ func (s *start) writeHelper() ([]string, error) {
 		return nil, nil
 	}
 	s.helperDir = s.scratchPath(godot.HelperExtension)
-	if s.frames != nil {
-		s.frames.helperDir = s.helperDir
-	}
 	return s.helper.WriteTo(s.helperDir, s.engine.version.Major)
 }
 

@@ -1,9 +1,7 @@
 package run
 
 import (
-	"cmp"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
@@ -16,41 +14,12 @@ import (
 // A game may stand still this long past --run-for, as when it loads a level, before it counts as frozen.
 const frozenAfter = 10 * time.Second
 
-// planGame gives a game the helper that adds --autoload, and that counts its frames for --run-for.
-func (s *start) planGame() {
-	e := s.engine
-	if s.isInternal || s.kind != game {
-		return
-	}
-	played := godot.Game{Project: s.project, Version: e.version, Scene: e.parsed.Scene, Autoload: s.autoload}
-	played.MainLoop = cmp.Or(e.parsed.MainLoop, s.project.MainLoop())
-	if s.options.RunFor > 0 && !e.playsPack() {
-		played.CountFrames = played.CanCountFrames()
-		if !played.CountFrames {
-			s.notes = append(s.notes, "--run-for was wall time, since the frames of this main loop cannot be counted")
-		}
-	}
-	if played.CountFrames {
-		s.frames = &frameCounter{wanted: s.options.RunFor, mayFreeze: s.options.LastsWhileWatched()}
-	}
-	// With nothing to play, the engine says so itself, and no frame comes.
-	hasScene := played.Scene != "" || s.project.MainScene() != ""
-	if played.Autoload != "" || (played.CountFrames && hasScene) {
-		s.helper = played.Helper()
-	}
-}
-
-// playsPack reports whether the engine brings its own game, or is a build that ignores -s.
-func (e *engine) playsPack() bool {
-	return e.parsed.HasPack || strings.Contains(e.binary.Path, "template_release") || (!e.findsProject() && godot.HasOwnPack(e.binary.Path))
-}
-
 // frameCounter is the judge of a game under --run-for. It ends the run once the game has played for that long.
 type frameCounter struct {
 	supervise.Observer
 	wanted    time.Duration
 	mayFreeze bool // a person is watching, and may have stopped the game
-	helperDir string
+	hook      godot.Hook
 
 	mu           sync.Mutex
 	started      bool
@@ -62,7 +31,7 @@ type frameCounter struct {
 // Advise adds to the judge's advice what the frames show.
 func (c *frameCounter) Advise(activity supervise.Activity) supervise.Advice {
 	advice := c.Observer.Advise(activity)
-	played, started := godot.ReadPlayTime(c.helperDir)
+	played, started := c.hook.PlayTime()
 	now := activity.Elapsed
 
 	c.mu.Lock()
@@ -99,7 +68,7 @@ func (c *frameCounter) explain(facts *verdict.Facts) {
 	if c == nil {
 		return
 	}
-	played, started := godot.ReadPlayTime(c.helperDir)
+	played, started := c.hook.PlayTime()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	played = max(played, c.played)

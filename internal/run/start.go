@@ -6,8 +6,10 @@ import (
 
 	"boundrun/internal/artifact"
 	"boundrun/internal/display"
+	"boundrun/internal/godot"
 	"boundrun/internal/judge"
 	"boundrun/internal/shim"
+	"boundrun/internal/stage"
 	"boundrun/internal/verdict"
 	"boundrun/supervise"
 )
@@ -38,6 +40,8 @@ type start struct {
 	notes   []string
 
 	helperDir string
+	hook      godot.Hook
+	stage     *stage.Stage  // nil unless the game loads the hook
 	frames    *frameCounter // nil unless --run-for counts frames
 	userDir   userDir
 	engines   shim.Folder // where the engines of a script report, if it has a shim

@@ -98,6 +98,9 @@ func (t *tree) facts(result supervise.Result) verdict.Facts {
 	if primary.opensWindow() {
 		facts.Hints = append(facts.Hints, "this run opens a window; pass the engine --headless, or boundrun --offscreen or --watch")
 	}
+	for _, s := range t.starts {
+		s.leaveStage(&facts)
+	}
 	primary.frames.explain(&facts)
 	primary.judgeUnfinished(&facts)
 	return facts

@@ -97,11 +97,8 @@ func (p *program) findAutoload() error {
 	switch {
 	case setting.Value == "":
 		return nil
-	case p.kind != game || p.project.Dir == "":
+	case p.kind != game || p.project.Dir == "" || p.engine.playsPack():
 		return fmt.Errorf("%v needs a command that runs a project's game, without -s, as in `godot --headless`", setting)
-	}
-	if class := cmp.Or(p.engine.parsed.MainLoop, p.project.MainLoop()); class != "" && class != "SceneTree" {
-		return fmt.Errorf("%v would replace the project's main loop, %s; run a test scene instead", setting, class)
 	}
 	file := godot.FilePath(setting.Value, p.project.Dir)
 	if beside, err := setting.Path(setting.Value); err == nil && disk.IsFile(beside) {

@@ -1,0 +1,116 @@
+// Package stage builds a throw-away folder that stands in for a project: links to all that it holds, and other settings.
+//
+// An engine that starts there keeps it as its working directory. So the two folders above it stand in for those above
+// the project, and what is written beside the links is brought home afterwards. os.RemoveAll follows none of the links.
+package stage
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+
+	"boundrun/internal/disk"
+	"boundrun/internal/godot"
+	"boundrun/platform"
+)
+
+const mostNeighbours = 1000 // a folder above the project that holds more gets no links
+
+// Stage is a stand-in for a project's folder.
+type Stage struct {
+	// Dir is where the engine starts.
+	Dir string
+	// Moves are the renames after which Dir leads to the project itself, with its own settings.
+	Moves [][2]string
+
+	top, realTop string // the highest folder that is stood in for
+	aside        string // where the links lie after the moves
+	builtAt      time.Time
+}
+
+// New builds a stage in the new folder root.
+func New(root, project string, settings []byte) (*Stage, error) {
+	project = disk.RealPath(project)
+	s := &Stage{top: filepath.Join(root, "above"), realTop: filepath.Join(project, "..", "..")}
+	way, _ := disk.Inside(s.realTop, project)
+	s.Dir = filepath.Join(s.top, way)
+	s.aside = s.Dir + ".boundrun"
+	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+		return nil, err
+	}
+	for _, above := range []string{filepath.Dir(way), "."} {
+		if entries, _ := os.ReadDir(filepath.Join(s.realTop, above)); len(entries) <= mostNeighbours {
+			for _, entry := range entries {
+				link(filepath.Join(s.realTop, above, entry.Name()), filepath.Join(s.top, above, entry.Name()))
+			}
+		}
+	}
+
+	ours, theirs, toProject := filepath.Join(s.Dir, godot.ProjectFile), filepath.Join(root, "settings"), filepath.Join(root, "project")
+	s.Moves = [][2]string{{theirs, ours}}
+	switch {
+	case !link(project, toProject): // the game plays on copies
+	case runtime.GOOS == "windows": // a working directory cannot be moved there, but a junction to it can
+		if err := errors.Join(os.Rename(s.Dir, s.aside), platform.LinkDir(s.aside, s.Dir)); err != nil {
+			return nil, err
+		}
+		s.Moves = append(s.Moves, [2]string{s.Dir, filepath.Join(root, "used")}, [2]string{toProject, s.Dir})
+	default:
+		s.Moves = append(s.Moves, [2]string{s.Dir, s.aside}, [2]string{toProject, s.Dir})
+	}
+	entries, err := os.ReadDir(project)
+	for _, entry := range entries {
+		if entry.Name() != godot.ProjectFile {
+			linkOrCopy(filepath.Join(project, entry.Name()), filepath.Join(s.Dir, entry.Name()))
+		}
+	}
+	linkOrCopy(filepath.Join(project, godot.ProjectFile), theirs)
+	_ = os.Remove(ours) // it is a link, if the project is the top of its disk
+	err = errors.Join(err, os.WriteFile(ours, settings, 0o600))
+	s.builtAt = time.Now()
+	return s, err
+}
+
+// link reports whether path now leads to target. Windows makes some junctions that it then refuses to follow.
+func link(target, path string) bool {
+	if !disk.IsDir(target) {
+		return os.Symlink(target, path) == nil
+	}
+	if platform.LinkDir(target, path) != nil {
+		return false
+	}
+	_, err := os.Stat(path)
+	return err == nil || os.Remove(path) != nil
+}
+
+// linkOrCopy leaves out what cannot be read, which the engine could not read either.
+func linkOrCopy(target, path string) {
+	_ = os.Remove(path) // a copy must never be written through a link that lies there
+	switch {
+	case link(target, path) || filepath.Base(target) == ".git":
+	case disk.IsDir(target):
+		_ = os.CopyFS(path, os.DirFS(target))
+	case os.Link(target, path) != nil:
+		_ = disk.CopyFile(target, path)
+	}
+}
+
+// BringHome moves the files that were written into the stage itself to the real folders.
+func (s *Stage) BringHome() error {
+	var failures error
+	_ = filepath.WalkDir(filepath.Dir(s.top), func(path string, _ fs.DirEntry, _ error) error {
+		way, isInside := disk.Inside(s.top, strings.Replace(path, s.aside, s.Dir, 1))
+		home := filepath.Join(s.realTop, way)
+		info, err := os.Lstat(path)
+		isNew := isInside && err == nil && info.Mode().IsRegular() && info.ModTime().After(s.builtAt) && !disk.SameFile(path, home)
+		if isNew && (os.MkdirAll(filepath.Dir(home), 0o777) != nil || os.Rename(path, home) != nil) {
+			failures = errors.Join(failures, disk.CopyFile(path, home))
+		}
+		return nil
+	})
+	return failures
+}
