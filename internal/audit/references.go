@@ -99,7 +99,7 @@ func (in *inspection) checkPreloads() {
 func (in *inspection) placeAutoloadErrors(list []verdict.Error) {
 	for i, e := range list {
 		_, rest, _ := strings.Cut(e.Message, "res://")
-		if e.File == "" && rest != "" && phrase.ContainsAny(e.Message, " autoload", "not inherit a Node") {
+		if e.File == "" && rest != "" && phrase.ContainsAny(e.Message, " autoload", "not inherit a Node", "not inherit from Node") {
 			name, _, _ := strings.Cut(rest, "'")
 			list[i].File = projectFile
 			list[i].Line = in.sources.dependencyLine(projectFile, "res://"+strings.TrimSuffix(name, "."))
