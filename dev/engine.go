@@ -54,6 +54,13 @@ func printEngine(ctx context.Context, args []string) error {
 
 // defaultEngine is the one that the user names, of whatever version, or else a Godot 4.
 func defaultEngine(ctx context.Context) (engine, error) {
+	if listed := filepath.SplitList(os.Getenv("GODOT4")); len(listed) > 0 && len(godot.Search{}.Named()) == 0 {
+		path, err := godot.Executable(listed[0])
+		if err != nil {
+			return engine{}, fmt.Errorf("GODOT4 names %s, which cannot be run: %w", listed[0], err)
+		}
+		return identify(ctx, path)
+	}
 	own, err := ownEngine(ctx)
 	if err != nil || own.path != "" {
 		return own, err
@@ -68,13 +75,6 @@ func defaultEngine(ctx context.Context) (engine, error) {
 // ownEngine is the engine that the user names, or a Godot 4 that is installed. It is the zero value if there is neither.
 func ownEngine(ctx context.Context) (engine, error) {
 	search := godot.Search{}
-	if listed := filepath.SplitList(os.Getenv("GODOT4")); len(listed) > 0 && len(search.Named()) == 0 {
-		path, err := godot.Executable(listed[0])
-		if err != nil {
-			return engine{}, fmt.Errorf("GODOT4 names %s, which cannot be run: %w", listed[0], err)
-		}
-		return identify(ctx, path)
-	}
 	found, err := search.Find()
 	if len(search.Named()) > 0 {
 		if err != nil {
@@ -110,6 +110,9 @@ func fetchEngines(ctx context.Context) (fetch.Engines, error) {
 	if err != nil {
 		return fetch.Engines{}, errors.Join(err, errNoGodot4)
 	}
+	if _, err := os.Stat("/etc/fonts/fonts.conf"); err != nil && engines.FontSettings != "" {
+		setDefault("FONTCONFIG_FILE", engines.FontSettings) // or each start would complain
+	}
 	return engines, nil
 }
 
@@ -133,13 +136,13 @@ func nameTestEngines(ctx context.Context, all bool) error {
 	if err != nil {
 		return err
 	}
-	var threes []string
 	switch own.version.Major {
 	case 3:
 		setDefault("GODOT3", own.path)
 	case 4:
 		setDefault("GODOT4", own.path)
 	}
+	var threes []string
 	if server, err := exec.LookPath("godot3-server"); err == nil {
 		threes = append(threes, server)
 	}

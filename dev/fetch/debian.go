@@ -16,6 +16,8 @@ import (
 type Engines struct {
 	Godot4 string // Debian's has its export templates beside it, under the same name with -template-debug and -template-release
 	Godot3 string // a server build, with one that renders beside it, under the same name without -server; or empty
+
+	FontSettings string // for a system that has no fonts.conf; or empty
 }
 
 // enginePackages each hold a program of their own name. Only the first is needed: Debian may drop the others.
@@ -66,7 +68,7 @@ func (c Cache) Debian(ctx context.Context) (Engines, error) {
 	if err != nil {
 		return Engines{}, err
 	}
-	engines := Engines{Godot4: programIn(root, "godot")}
+	engines := Engines{Godot4: programIn(root, "godot"), FontSettings: filepath.Join(root, "etc", "fonts", "fonts.conf")}
 	if server := programIn(root, "godot3-server"); exists(server) {
 		engines.Godot3 = server
 	}
