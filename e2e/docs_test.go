@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"os"
 	"path/filepath"
 	"reflect"
 	"regexp"
@@ -68,7 +69,7 @@ func TestReadmesDemoRuns(t *testing.T) {
 		w := newSerialWorld(t)
 		w.useEngine(engine)
 		w.lendGoCaches()
-		w.setenv("GOFLAGS", "-buildvcs=false")
+		w.setenv("GOFLAGS", os.Getenv("GOFLAGS")+" -buildvcs=false")
 		w.in(repository).command("go", "run", "./dev", "demo").start().wait().exits(0).says(engine.release, "PASSED", "FAILED", "TIMEOUT")
 	})
 }
