@@ -21,7 +21,7 @@ func (o *Options) LoadExpectFiles() error {
 	for _, file := range o.ExpectFiles {
 		patterns, err := readExpectations(file)
 		if err != nil {
-			return err
+			return fmt.Errorf("--expect-file %s: %w", file, err)
 		}
 		o.Rules.Expect = slices.Concat(o.Rules.Expect, patterns)
 	}
@@ -30,40 +30,32 @@ func (o *Options) LoadExpectFiles() error {
 
 // readExpectations reads a pattern from each line of a text file, or from the "expect" list of a JSON file.
 func readExpectations(path string) ([]judge.Pattern, error) {
-	fail := func(err error) ([]judge.Pattern, error) {
-		return nil, fmt.Errorf("--expect-file %s: %w", path, err)
-	}
 	text, err := textfile.Read(path)
 	if err != nil {
-		return fail(fmt.Errorf("%w; want a text file with one expected line on each line, or a JSON file", disk.Reason(err)))
+		return nil, fmt.Errorf("%w; want a text file with one expected line on each line, or a JSON file", disk.Reason(err))
 	}
 	var lines []string
-	// A text file may well begin with a brace, so only a name or a whole JSON object makes it JSON.
-	isWholeObject := strings.Contains(text, `"expect"`) && json.Valid([]byte(text))
-	if isWholeObject || strings.EqualFold(filepath.Ext(path), ".json") {
-		lines, err = expectList(text)
-		if err != nil {
-			return fail(err)
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if line = strings.TrimSpace(line); line != "" {
+			lines = append(lines, line)
 		}
-	} else {
-		for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-			line = strings.TrimSpace(line)
-			if line != "" {
-				lines = append(lines, line)
-			}
+	}
+	// A text file may well begin with a brace, so only a name or a whole JSON object makes it JSON.
+	if strings.EqualFold(filepath.Ext(path), ".json") || (strings.Contains(text, `"expect"`) && json.Valid([]byte(text))) {
+		if lines, err = expectList(text); err != nil {
+			return nil, err
 		}
 	}
 	if len(lines) == 0 || len(lines) > maxExpectations {
-		return fail(fmt.Errorf("it holds %d expectations; want 1 to %d", len(lines), maxExpectations))
+		return nil, fmt.Errorf("it holds %d expectations; want 1 to %d", len(lines), maxExpectations)
 	}
 	patterns := make([]judge.Pattern, len(lines))
 	for i, line := range lines {
 		if strings.ContainsAny(line, "\x00\uFFFD") {
-			return fail(fmt.Errorf("expectation %d is not UTF-8; save the file as UTF-8", i+1))
+			return nil, fmt.Errorf("expectation %d is not UTF-8; save the file as UTF-8", i+1)
 		}
-		patterns[i], err = judge.ParsePattern(line)
-		if err != nil {
-			return fail(fmt.Errorf("expectation %d: %w", i+1, err))
+		if patterns[i], err = judge.ParsePattern(line); err != nil {
+			return nil, fmt.Errorf("expectation %d: %w", i+1, err)
 		}
 	}
 	return patterns, nil

@@ -1,73 +1,55 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/pelletier/go-toml/v2/unstable"
+
+	"boundrun/internal/phrase"
 )
+
+// headers begin a gate's table and a server's.
+var headers = [...]string{"[[gate]]", "[[gate.server]]"}
 
 // fault is something wrong at a key of a well-formed boundrun.toml.
 type fault struct {
-	place, message string
+	indexes      []int // as in table
+	key, message string
 }
 
-// firstFault gives the fault that stands highest in the file, with its line.
-func firstFault(path, text string, faults []fault) error {
-	offsets := keyOffsets(text)
-	offsetOf := func(f fault) int {
-		// A key that is missing, or lies in an inline table, is shown at the table that holds it.
-		for place := f.place; place != ""; place = place[:max(strings.LastIndexByte(place, '.'), 0)] {
-			if offset, found := offsets[place]; found {
-				return offset
-			}
-		}
-		return 0
+// line gives the number of the line that has the fault's key, or else of the header of its table.
+func (f fault) line(text string) int {
+	lines := strings.Split(strings.NewReplacer(" ", "", "\t", "", `"`, "", "'", "").Replace(text), "\n")
+	next := func(from int, prefixes ...string) int {
+		return from + 1 + slices.IndexFunc(lines[from:], func(line string) bool { return phrase.HasAnyPrefix(line, prefixes...) })
 	}
-	first := slices.MinFunc(faults, func(a, b fault) int { return cmp.Compare(offsetOf(a), offsetOf(b)) })
-	return fmt.Errorf("%s:%d: %s", path, 1+strings.Count(text[:offsetOf(first)], "\n"), first.message)
+	header := 0
+	for level, index := range f.indexes {
+		for range index + 1 {
+			header = next(header, headers[level])
+		}
+	}
+	key := next(header, f.key+"=", f.key+".", "["+f.key, "[["+f.key, "[gate."+f.key, "[[gate."+f.key)
+	if end := next(header, headers[0]); header > 0 && end != header && end < key {
+		return header
+	}
+	return max(key, 1)
 }
 
-// keyOffsets gives where each place first appears in the text.
-func keyOffsets(text string) map[string]int {
-	offsets := map[string]int{}
-	lengths := map[string]int{} // of the arrays of tables so far
-	var parser unstable.Parser
-	parser.Reset([]byte(text))
-	table := ""
-	for parser.NextExpression() {
-		expression := parser.Expression()
-		place := table
-		if expression.Kind != unstable.KeyValue {
-			place = ""
-		}
-		for keys := expression.Key(); keys.Next(); {
-			mark := func() {
-				if _, seen := offsets[place]; !seen {
-					offsets[place] = int(keys.Node().Raw.Offset)
-				}
-			}
-			place += string(keys.Node().Data)
-			mark()
-			if expression.Kind == unstable.ArrayTable && keys.IsLast() {
-				lengths[place]++
-			}
-			if length := lengths[place]; length > 0 {
-				place += "." + strconv.Itoa(length-1)
-				mark()
-			}
-			place += "."
-		}
-		if expression.Kind != unstable.KeyValue {
-			table = place
-		}
+// checkSize comes before the decoder, whose time and memory grow with the square of a file's keys.
+func checkSize(path, text string) error {
+	const maxKeySigns, maxCommas = 15_000, 250_000
+	if len(text) > maxKeySigns { // a shorter file is spared the search
+		text = regexp.MustCompile(`"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*`).ReplaceAllString(text, "")
 	}
-	return offsets
+	if strings.Count(text, "=")+strings.Count(text, "[")+strings.Count(text, ".") > maxKeySigns || strings.Count(text, ",") > maxCommas {
+		return fmt.Errorf("%s is past the limit: outside of texts, %d of the signs = [ . and %d commas", path, maxKeySigns, maxCommas)
+	}
+	return nil
 }
 
 // syntaxError adds the likely cause to the parser's complaint.

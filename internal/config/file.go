@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -84,8 +85,8 @@ func Parse(path, text string) (File, error) {
 	}
 	r := reader{dir: filepath.Dir(path)}
 	file := r.file(document)
-	if r.faults != nil {
-		return onlyReports(path, text), firstFault(path, text, r.faults)
+	if r.fault != nil {
+		return onlyReports(path, text), fmt.Errorf("%s:%d: %s", path, r.fault.line(text), r.fault.message)
 	}
 	file.Path = path
 	return file, nil
@@ -93,7 +94,6 @@ func Parse(path, text string) (File, error) {
 
 // onlyReports finds in a faulty file where the reports go, so that no old pass stays there.
 func onlyReports(path, text string) File {
-	r := reader{dir: filepath.Dir(path)}
 	var file File
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
@@ -102,6 +102,7 @@ func onlyReports(path, text string) File {
 		}
 		var document map[string]any
 		if phrase.HasAnyPrefix(line, "report", "junit") && toml.Unmarshal([]byte(line), &document) == nil {
+			r := reader{dir: filepath.Dir(path)}
 			file.Defaults = append(file.Defaults, r.file(document).Defaults...)
 		}
 	}

@@ -23,7 +23,7 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"\ufeff# c\r\ntimout = 5\r\n":                             `:2: unknown key "timout"; did you mean "timeout"?`,
 		"max_memory = '1GB'":                                      `:1: unknown key "max_memory"; did you mean "max-memory"?`,
-		"\n\ntimeout = true":                                      ":3: timeout has the wrong type: want a duration",
+		"\n\ntimeout = true":                                      `:3: timeout = "true": want a duration`,
 		"timeout = 60s":                                           ":1: ",
 		"max-memory = 512":                                        `:1: max-memory = "512": want a size`,
 		"alone = 'yes'":                                           ":1: alone must be true or false",
@@ -33,6 +33,7 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 		"until = “READY”":                                         "straight quotes",
 		"ignore = []\nignore = ['re:\\d']":                        "keep one",
 		"timeout = 1\ntimeout = 2":                                ":2: ",
+		"[[gate]]\nname = 'a'\n" + twoGates:                       ":1: run must list a program",
 		"[gate]\nname = 'a'":                                      ":1: each gate begins with a line [[gate]]",
 		"[[gates]]\nname = 'a'":                                   `:1: unknown key "gates"; did you mean "gate"?`,
 		"\n[[gate]]\nrun = ['x']":                                 ":2: a gate needs a name",
@@ -42,7 +43,7 @@ func TestFaultsAreNamedWithTheirLine(t *testing.T) {
 		twoGates + "systems = ['win']":                            `:10: unknown system "win"`,
 		twoGates + "[[gate.server]]\nrun = ['y']\nredy = 'x'":     `:12: unknown key "redy"; did you mean "ready"?`,
 		twoGates + "[[gate.server]]\nrun = ['y']\ntimeout = 3":    `:12: "timeout" does not belong in this table`,
-		twoGates + "server = [{ run = ['y'], ready = 're:(' }]\n": ":10: ready: want a regular expression",
+		twoGates + "server = [{ run = ['y'], ready = 're:(' }]\n": ":7: ready: want a regular expression",
 		twoGates + "[[gate]]\nname = 'a'\nrun = ['x']":            `:11: another gate is named "a" too`,
 	} {
 		if _, err := readText(t, text); err == nil || !strings.Contains(err.Error(), want) {
@@ -79,22 +80,15 @@ func TestFirstFormatOpensWhole(t *testing.T) {
 	}
 }
 
-func TestFilesPastTheLimitsAreRefused(t *testing.T) {
-	var keys strings.Builder
-	for i := range maxKeys + 1 {
-		fmt.Fprintf(&keys, "k%d = 1\n", i)
-	}
-	for text, want := range map[string]string{
-		strings.Repeat("a.", 40_000) + "a = 1":                               "nested deeper than the limit of 16",
-		"[" + strings.Repeat("a.", 20) + "a]":                                "nested deeper",
-		"a = " + strings.Repeat("[", 20) + strings.Repeat("]", 20):           "nested deeper",
-		"a = " + strings.Repeat("{a = ", 20) + "1" + strings.Repeat("}", 20): "nested deeper",
-		keys.String(): "the limit of 5000 keys",
-		"ignore = [" + strings.Repeat("'a',", maxValues+1) + "]": "the limit of 20000 values",
-		strings.Repeat("a.", maxMarks+1):                         "commas and dots",
+func TestOnlyFilesPastTheLimitsAreRefused(t *testing.T) {
+	for text, isRefused := range map[string]bool{
+		strings.Repeat("a.", 40_000) + "a = 1":                                                           true,
+		strings.Repeat("[[gate]]\n", 8_000):                                                              true,
+		"ignore = [" + strings.Repeat("1,", 250_001) + "]":                                               true,
+		"ignore = [" + strings.Repeat(`'a.gd', "\".=[",`, 10_000) + "] # " + strings.Repeat(".", 20_000): false,
 	} {
-		if _, err := readText(t, text); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%.40q: have %v, want %s", text, err, want)
+		if _, err := readText(t, text); (err != nil) != isRefused || (isRefused && !strings.Contains(err.Error(), "past the limit")) {
+			t.Errorf("%.40q: have %v", text, err)
 		}
 	}
 }

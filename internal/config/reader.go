@@ -5,183 +5,140 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"boundrun/internal/judge"
 	"boundrun/internal/phrase"
 )
 
-// reader turns tables into a File. A place is a key's path, such as "gate.0.server.1.run".
+// reader turns a decoded boundrun.toml into a File, and keeps its first fault.
 type reader struct {
-	dir    string
-	faults []fault
+	dir   string
+	fault *fault
 }
 
-func (r *reader) fail(place, format string, values ...any) {
-	r.faults = append(r.faults, fault{place, fmt.Sprintf(format, values...)})
+// table is the top of the file, a gate or a server.
+type table struct {
+	*reader
+	values  map[string]any
+	indexes []int // of its gate, and then of its server
 }
 
-func (r *reader) file(table map[string]any) File {
-	file := File{Defaults: r.settings(table, "", FromFile, OptionNames(), "gate")}
-	for i, entry := range r.tables(table, "", "gate") {
-		place := fmt.Sprintf("gate.%d.", i)
-		gate := r.gate(entry, place)
-		if gate.Name != "" && slices.ContainsFunc(file.Gates, func(other Gate) bool { return other.Name == gate.Name }) {
-			r.fail(place+"name", "another gate is named %q too", gate.Name)
+func (t table) fail(key, format string, values ...any) {
+	t.fault = cmp.Or(t.fault, &fault{t.indexes, key, fmt.Sprintf(format, values...)})
+}
+
+func (r *reader) file(document map[string]any) File {
+	top := table{reader: r, values: document}
+	file := File{Defaults: top.settings(FromFile, OptionNames(), "gate")}
+	for _, t := range top.tables("gate") {
+		gate := t.gate()
+		if slices.Contains(file.GateNames(), gate.Name) {
+			t.fail("name", "another gate is named %q too", gate.Name)
 		}
 		file.Gates = append(file.Gates, gate)
 	}
 	return file
 }
 
-func (r *reader) gate(table map[string]any, place string) Gate {
-	keys := slices.DeleteFunc(OptionNames(), func(name string) bool { return name == "keep-going" })
-	gate := Gate{Settings: r.settings(table, place, FromGate, keys, "name", "run", "systems", "server")}
-	gate.Name = r.text(table, place, "name")
-	gate.Run = r.command(table, place)
-	gate.Systems = r.texts(table, place, "systems")
-	if gate.Name == "" && r.faults == nil {
-		r.fail(place+"name", `a gate needs a name, as in name = "tests"`)
+func (t table) gate() Gate {
+	options := slices.DeleteFunc(OptionNames(), func(name string) bool { return name == "keep-going" })
+	gate := Gate{Settings: t.settings(FromGate, options, "name", "run", "systems", "server"), Name: t.text("name"), Run: t.command()}
+	if gate.Name == "" {
+		t.fail("name", `a gate needs a name, as in name = "tests"`)
 	}
-	for i, system := range gate.Systems {
-		gate.Systems[i] = strings.ToLower(system)
-		if !slices.Contains([]string{"linux", "macos", "windows"}, gate.Systems[i]) {
-			r.fail(place+"systems", `unknown system %q; want "linux", "macos" or "windows"`, system)
+	for _, system := range t.texts("systems", List) {
+		gate.Systems = append(gate.Systems, strings.ToLower(system))
+		if !slices.Contains([]string{"linux", "macos", "windows"}, strings.ToLower(system)) {
+			t.fail("systems", `unknown system %q; want "linux", "macos" or "windows"`, system)
 		}
 	}
-	for i, entry := range r.tables(table, place, "server") {
-		gate.Servers = append(gate.Servers, r.server(entry, fmt.Sprintf("%sserver.%d.", place, i), i))
+	for i, server := range t.tables("server") {
+		gate.Servers = append(gate.Servers, server.server(fmt.Sprintf("server %d", i+1)))
 	}
 	return gate
 }
 
-func (r *reader) server(table map[string]any, place string, index int) Server {
-	keys := []string{"expect", "expect-file", "forbid", "ignore", "fail-on", "autoload", "fresh-user-dir", "engine"}
-	server := Server{Settings: r.settings(table, place, FromGate, keys, "name", "run", "ready")}
-	server.Name = cmp.Or(r.text(table, place, "name"), fmt.Sprintf("server %d", index+1))
-	server.Run = r.command(table, place)
-	if _, given := table["ready"]; given {
+func (t table) server(defaultName string) Server {
+	options := []string{"expect", "expect-file", "forbid", "ignore", "fail-on", "autoload", "fresh-user-dir", "engine"}
+	server := Server{Settings: t.settings(FromGate, options, "name", "run", "ready"), Name: cmp.Or(t.text("name"), defaultName), Run: t.command()}
+	if t.values["ready"] != nil {
 		var err error
-		server.Ready, err = judge.ParsePattern(r.text(table, place, "ready"))
-		if err != nil {
-			r.fail(place+"ready", "ready: %v", err)
+		if server.Ready, err = judge.ParsePattern(t.text("ready")); err != nil {
+			t.fail("ready", "ready: %v", err)
 		}
 	}
 	return server
 }
 
-// settings reads the options of a table, and finds fault with any key that is neither one nor among others.
-func (r *reader) settings(table map[string]any, place string, origin Origin, names []string, others ...string) Settings {
+// settings reads the named options, and finds fault with any key that is neither one of them nor among the others.
+func (t table) settings(origin Origin, options []string, others ...string) Settings {
 	var settings Settings
-	for _, key := range slices.Sorted(maps.Keys(table)) {
-		if slices.Contains(others, key) {
-			continue
-		}
-		option, isOption := OptionNamed(key)
-		if isOption && !slices.Contains(names, key) {
-			r.fail(place+key, "%q does not belong in this table; move it up", key)
-			continue
-		}
-		if !isOption {
-			r.fail(place+key, "unknown key %q; did you mean %q?", key, phrase.Nearest(key, slices.Concat(others, names)))
-			continue
-		}
-		for _, value := range r.values(table, place, option) {
-			setting := Setting{key, value, origin, r.dir}
-			if err := option.set(&Options{}, setting); err != nil {
-				r.fail(place+key, "%s: %v", setting.String(), err)
+	for _, key := range slices.Sorted(maps.Keys(t.values)) {
+		switch option, isOption := OptionNamed(key); {
+		case slices.Contains(others, key) || t.fault != nil:
+		case !isOption:
+			t.fail(key, "unknown key %q; did you mean %q?", key, phrase.Nearest(key, slices.Concat(others, options)))
+		case !slices.Contains(options, key):
+			t.fail(key, "%q does not belong in this table; move it up", key)
+		default:
+			for _, value := range t.texts(key, option.Kind) {
+				setting := Setting{key, value, origin, t.dir}
+				if err := option.set(&Options{}, setting); err != nil {
+					t.fail(key, "%v: %v", setting, err)
+				}
+				settings = append(settings, setting)
 			}
-			settings = append(settings, setting)
 		}
 	}
 	return settings
 }
 
-func (r *reader) values(table map[string]any, place string, option Option) []string {
-	key := option.Name
-	value := table[key]
-	switch option.Kind {
-	case List:
-		return r.texts(table, place, key)
-	case Switch:
-		if on, ok := value.(bool); ok {
-			return []string{strconv.FormatBool(on)}
-		}
-		r.fail(place+key, "%s must be true or false, without quotes", key)
-	case Quantity:
-		switch number := value.(type) {
-		case float64:
-			return []string{strconv.FormatFloat(number, 'f', -1, 64)}
-		case int64, string:
-			return []string{fmt.Sprint(number)}
-		}
-		wantedForm := option.set(&Options{}, Setting{}) // no quantity may be empty, and each says what it wants
-		r.fail(place+key, "%s has the wrong type: %v", key, wantedForm)
-	case Text:
-		if text, ok := value.(string); ok {
-			return []string{text}
-		}
-		r.fail(place+key, wantText, key)
-	}
-	return nil
-}
-
-const wantText = `%s must be text in quotes, as in %[1]s = "..."`
-
-func (r *reader) text(table map[string]any, place, key string) string {
-	text, ok := table[key].(string)
-	if !ok && table[key] != nil {
-		r.fail(place+key, wantText, key)
-	}
-	return text
-}
-
-// texts also takes one text for a list of one.
-func (r *reader) texts(table map[string]any, place, key string) []string {
-	list, isList := table[key].([]any)
-	if !isList && table[key] != nil {
-		list = []any{table[key]}
+// texts gives a key's values as they would be typed after a flag. For a List, one text will do.
+func (t table) texts(key string, kind Kind) []string {
+	items, isList := t.values[key].([]any)
+	if t.values[key] != nil && (!isList || kind != List) {
+		items = []any{t.values[key]}
 	}
 	var texts []string
-	for _, item := range list {
-		text, ok := item.(string)
-		if !ok {
-			r.fail(place+key, `%s must be a list of texts in quotes, as in %[1]s = ["a", "b"]`, key)
-			return nil
+	for _, item := range items {
+		_, isText := item.(string)
+		_, isSwitch := item.(bool)
+		switch {
+		case kind == Switch && !isSwitch:
+			t.fail(key, "%s must be true or false, without quotes", key)
+		case kind == Text && !isText:
+			t.fail(key, `%s must be text in quotes, as in %[1]s = "..."`, key)
+		case kind == List && !isText:
+			t.fail(key, `%s must be a list of texts in quotes, as in %[1]s = ["a", "b"]`, key)
 		}
-		texts = append(texts, text)
+		texts = append(texts, fmt.Sprint(item))
 	}
 	return texts
 }
 
-func (r *reader) command(table map[string]any, place string) []string {
-	faults := len(r.faults)
-	words := r.texts(table, place, "run")
-	_, isLine := table["run"].(string)
-	mayBeMisspelt := table["run"] == nil && faults > 0
-	isExplained := len(r.faults) > faults || mayBeMisspelt
-	if !isExplained && (isLine || len(words) == 0 || words[0] == "") {
-		r.fail(place+"run", `run must list a program and its arguments, as in run = ["godot", "--headless"]`)
+func (t table) text(key string) string {
+	return strings.Join(t.texts(key, Text), "")
+}
+
+func (t table) command() []string {
+	words := t.texts("run", List)
+	if _, isLine := t.values["run"].(string); isLine || len(words) == 0 || words[0] == "" {
+		t.fail("run", `run must list a program and its arguments, as in run = ["godot", "--headless"]`)
 	}
 	return words
 }
 
-func (r *reader) tables(table map[string]any, place, key string) []map[string]any {
-	list, isList := table[key].([]any)
-	var tables []map[string]any
-	for _, item := range list {
-		entry, ok := item.(map[string]any)
-		isList = isList && ok
-		tables = append(tables, entry)
+func (t table) tables(key string) []table {
+	items, isList := t.values[key].([]any)
+	var tables []table
+	for i, item := range items {
+		values, isTable := item.(map[string]any)
+		isList = isList && isTable
+		tables = append(tables, table{t.reader, values, append(slices.Clip(t.indexes), i)})
 	}
-	if table[key] != nil && !isList {
-		header := key
-		if place != "" {
-			header = "gate." + key
-		}
-		r.fail(place+key, "each %s begins with a line [[%s]], in double brackets", key, header)
-		return nil
+	if t.values[key] != nil && !isList {
+		t.fail(key, "each %s begins with a line %s, in double brackets", key, headers[len(t.indexes)])
 	}
 	return tables
 }
