@@ -44,7 +44,7 @@ type wantedFiles struct {
 func ExpectOutputs(options config.Options, project, exportPath string) Outputs {
 	o := Outputs{options: options, project: project, export: exportPath}
 	for _, setting := range options.Produces {
-		pattern, _ := setting.Path(setting.Value)
+		pattern, _ := setting.Path()
 		if strings.HasPrefix(setting.Value, "res://") {
 			pattern = godot.FilePath(setting.Value, project)
 		}

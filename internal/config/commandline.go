@@ -88,7 +88,7 @@ func (line *CommandLine) newFlagSet() *pflag.FlagSet {
 // AddFlags makes every option a flag that adds to the line. Help lists only those named in shown.
 func (line *CommandLine) AddFlags(flags *pflag.FlagSet, shown []string) {
 	flags.SortFlags = false
-	for _, option := range AllOptions() {
+	for _, option := range new(Options).all() {
 		flag := flags.VarPF(settingFlag{option, line}, option.Name, "", option.Help)
 		flag.Hidden = !slices.Contains(shown, option.Name)
 		if option.Kind == Switch {

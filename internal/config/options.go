@@ -56,7 +56,7 @@ type Option struct {
 	Name string
 	Kind Kind
 	Help string // with the value's name in backquotes
-	set  func(*Options, Setting) error
+	set  func(Setting) error
 }
 
 // Variable is the option's name in the environment.
@@ -64,87 +64,60 @@ func (o Option) Variable() string {
 	return "BOUNDRUN_" + strings.ToUpper(strings.ReplaceAll(o.Name, "-", "_"))
 }
 
-// AllOptions lists the options in the order of the help, which has the common ones first.
-func AllOptions() []Option {
-	return allOptions[:]
-}
-
-var allOptions = [...]Option{
-	{"timeout", Quantity, "stop after `D` of wall clock, such as 90, 90s or 5m; 0 is no limit (default 180s)",
-		func(o *Options, s Setting) error { return parse(&o.Limits.Timeout, s, limits.ParseDuration) }},
-	{"expect", List, "a line must contain `TEXT`; re: starts a regular expression; repeatable",
-		func(o *Options, s Setting) error { return add(&o.Rules.Expect, s, s.pattern) }},
-	{"run-for", Quantity, "end the run after `D`, from a game's first frame, and judge it",
-		func(o *Options, s Setting) error { return parse(&o.RunFor, s, limits.ParseDuration) }},
-	{"until", Text, "end the run when a line contains `TEXT`, and judge it",
-		func(o *Options, s Setting) error { return parse(&o.Rules.Until, s, s.pattern) }},
-	{"ignore", List, "an error that contains `TEXT` does not fail the run",
-		func(o *Options, s Setting) error { return add(&o.Rules.Ignore, s, s.pattern) }},
-	{"forbid", List, "fail if a line contains `TEXT`",
-		func(o *Options, s Setting) error { return add(&o.Rules.Forbid, s, s.pattern) }},
-	{"quiet", Switch, "print only the summary",
-		func(o *Options, s Setting) error { return parse(&o.Quiet, s, parseSwitch) }},
-	{"watch", Switch, "a person is watching: no time limit, sound on, and the real saves",
-		func(o *Options, s Setting) error { return parse(&o.Watch, s, parseSwitch) }},
-	{"exclude", List, "leave files and folders that match `GLOB` out of check",
-		func(o *Options, s Setting) error { return add(&o.Exclude, s, parseExclusion) }},
-	{"keep-going", Switch, "run the remaining gates after a failure",
-		func(o *Options, s Setting) error { return parse(&o.KeepGoing, s, parseSwitch) }},
-	{"report", Text, "write the result as JSON to `FILE`",
-		func(o *Options, s Setting) error { return parse(&o.Report, s, s.Path) }},
-	{"junit", Text, "write the result as JUnit XML to `FILE`",
-		func(o *Options, s Setting) error { return parse(&o.JUnit, s, s.Path) }},
-	{"fresh-user-dir", Switch, "give the run an empty, throw-away user://; =false gives it the real one",
-		func(o *Options, s Setting) error { return parse(&o.FreshUserDir, s, parseSwitch) }},
-	{"autoload", Text, "run the game with `SCRIPT` after its autoloads",
-		func(o *Options, s Setting) error { return parse(&o.Autoload, s, s.whole) }},
-	{"offscreen", Switch, "render with no visible window",
-		func(o *Options, s Setting) error { return parse(&o.Offscreen, s, parseSwitch) }},
-	{"produces", List, "the run must write files that match `GLOB`; pictures are checked too",
-		func(o *Options, s Setting) error { return add(&o.Produces, s, s.output) }},
-	{"allow-pictures", List, "allow pictures that are `WHAT`: flat, identical, or flat,identical",
-		func(o *Options, s Setting) error {
-			return choose(s, "flat", &o.AllowFlat, "identical", &o.AllowIdentical)
-		}},
-	{"expect-file", List, "expect each line of a text `FILE`, or the \"expect\" list of a JSON file",
-		func(o *Options, s Setting) error { return add(&o.ExpectFiles, s, s.Path) }},
-	{"fail-on", List, "also fail on `WHAT`: leaks, warnings, or leaks,warnings",
-		func(o *Options, s Setting) error {
-			return choose(s, "leaks", &o.Rules.FailOnLeaks, "warnings", &o.Rules.FailOnWarnings)
-		}},
-	{"engine", Text, "the `PROGRAM` that the word godot means, or an engine with an unusual name",
-		func(o *Options, s Setting) error { return parse(&o.Engine, s, s.program) }},
-	{"project", Text, "lock the project in `DIR` (default: from the command)",
-		func(o *Options, s Setting) error { return parse(&o.Project, s, s.Path) }},
-	{"max-memory", Quantity, "stop when all processes of the run exceed `SIZE`; 0 is no limit (default 3GB)",
-		func(o *Options, s Setting) error { return parse(&o.Limits.MaxMemory, s, limits.ParseSize) }},
-	{"min-free", Quantity, "stop when free system memory is below `X`, a percentage or a size (default 15%)",
-		func(o *Options, s Setting) error { return parse(&o.Limits.MinFree, s, limits.ParseFloor) }},
-	{"min-free-start", Quantity, "refuse to start when free system memory is below `X` (default 35%)",
-		func(o *Options, s Setting) error { return parse(&o.Limits.MinFreeStart, s, limits.ParseFloor) }},
-	{"wait", Quantity, "wait at most `D` for a turn; 0 does not wait (default 10m)",
-		func(o *Options, s Setting) error { return parse(&o.Wait, s, limits.ParseDuration) }},
-	{"shared", Switch, "run beside other shared runs of the project",
-		func(o *Options, s Setting) error { return parse(&o.Shared, s, parseSwitch) }},
-	{"slots", Quantity, "start only while fewer than `N` runs are under way on this machine",
-		func(o *Options, s Setting) error { return parse(&o.Slots, s, parseCount) }},
-	{"alone", Switch, "run with no other run on this machine",
-		func(o *Options, s Setting) error { return parse(&o.Alone, s, parseSwitch) }},
+// all lists the options that fill o, in the order of the help, which has the common ones first.
+func (o *Options) all() []Option {
+	duration, floor := byValue(limits.ParseDuration), byValue(limits.ParseFloor)
+	return []Option{
+		{"timeout", Quantity, "stop after `D` of wall clock, such as 90, 90s or 5m; 0 is no limit (default 180s)", assign(&o.Limits.Timeout, duration)},
+		{"expect", List, "a line must contain `TEXT`; re: starts a regular expression; repeatable", add(&o.Rules.Expect, parsePattern)},
+		{"run-for", Quantity, "end the run after `D`, from a game's first frame, and judge it", assign(&o.RunFor, duration)},
+		{"until", Text, "end the run when a line contains `TEXT`, and judge it", assign(&o.Rules.Until, parsePattern)},
+		{"ignore", List, "an error that contains `TEXT` does not fail the run", add(&o.Rules.Ignore, parsePattern)},
+		{"forbid", List, "fail if a line contains `TEXT`", add(&o.Rules.Forbid, parsePattern)},
+		{"quiet", Switch, "print only the summary", assign(&o.Quiet, parseSwitch)},
+		{"watch", Switch, "a person is watching: no time limit, sound on, and the real saves", assign(&o.Watch, parseSwitch)},
+		{"exclude", List, "leave files and folders that match `GLOB` out of check", add(&o.Exclude, parseExclusion)},
+		{"keep-going", Switch, "run the remaining gates after a failure", assign(&o.KeepGoing, parseSwitch)},
+		{"report", Text, "write the result as JSON to `FILE`", assign(&o.Report, Setting.Path)},
+		{"junit", Text, "write the result as JUnit XML to `FILE`", assign(&o.JUnit, Setting.Path)},
+		{"fresh-user-dir", Switch, "give the run an empty, throw-away user://; =false gives it the real one", assign(&o.FreshUserDir, parseSwitch)},
+		{"autoload", Text, "run the game with `SCRIPT` after its autoloads", assign(&o.Autoload, keepWhole)},
+		{"offscreen", Switch, "render with no visible window", assign(&o.Offscreen, parseSwitch)},
+		{"produces", List, "the run must write files that match `GLOB`; pictures are checked too", add(&o.Produces, parseOutput)},
+		{"allow-pictures", List, "allow pictures that are `WHAT`: flat, identical, or flat,identical",
+			choose("flat", &o.AllowFlat, "identical", &o.AllowIdentical)},
+		{"expect-file", List, "expect each line of a text `FILE`, or the \"expect\" list of a JSON file", add(&o.ExpectFiles, Setting.Path)},
+		{"fail-on", List, "also fail on `WHAT`: leaks, warnings, or leaks,warnings",
+			choose("leaks", &o.Rules.FailOnLeaks, "warnings", &o.Rules.FailOnWarnings)},
+		{"engine", Text, "the `PROGRAM` that the word godot means, or an engine with an unusual name", assign(&o.Engine, parseProgram)},
+		{"project", Text, "lock the project in `DIR` (default: from the command)", assign(&o.Project, Setting.Path)},
+		{"max-memory", Quantity, "stop when all processes of the run exceed `SIZE`; 0 is no limit (default 3GB)", assign(&o.Limits.MaxMemory, byValue(limits.ParseSize))},
+		{"min-free", Quantity, "stop when free system memory is below `X`, a percentage or a size (default 15%)", assign(&o.Limits.MinFree, floor)},
+		{"min-free-start", Quantity, "refuse to start when free system memory is below `X` (default 35%)", assign(&o.Limits.MinFreeStart, floor)},
+		{"wait", Quantity, "wait at most `D` for a turn; 0 does not wait (default 10m)", assign(&o.Wait, duration)},
+		{"shared", Switch, "run beside other shared runs of the project", assign(&o.Shared, parseSwitch)},
+		{"slots", Quantity, "start only while fewer than `N` runs are under way on this machine", assign(&o.Slots, parseCount)},
+		{"alone", Switch, "run with no other run on this machine", assign(&o.Alone, parseSwitch)},
+	}
 }
 
 // OptionNamed finds an option by the name of its flag.
 func OptionNamed(name string) (Option, bool) {
-	i := slices.IndexFunc(allOptions[:], func(o Option) bool { return o.Name == name })
+	return named(new(Options).all(), name)
+}
+
+func named(options []Option, name string) (Option, bool) {
+	i := slices.IndexFunc(options, func(o Option) bool { return o.Name == name })
 	if i < 0 {
 		return Option{}, false
 	}
-	return allOptions[i], true
+	return options[i], true
 }
 
 // OptionNames lists the names of all options.
 func OptionNames() []string {
 	var names []string
-	for _, option := range allOptions {
+	for _, option := range new(Options).all() {
 		names = append(names, option.Name)
 	}
 	return names

@@ -84,7 +84,7 @@ func (t table) settings(origin Origin, options []string, others ...string) Setti
 		default:
 			for _, value := range t.texts(key, option.Kind) {
 				setting := Setting{key, value, origin, t.dir}
-				if err := option.set(&Options{}, setting); err != nil {
+				if err := option.set(setting); err != nil {
 					t.fail(key, "%v: %v", setting, err)
 				}
 				settings = append(settings, setting)

@@ -6,7 +6,6 @@ import (
 	"os"
 	"runtime"
 	"slices"
-	"strings"
 	"time"
 
 	"boundrun/internal/phrase"
@@ -34,13 +33,12 @@ type Setting struct {
 
 // String names a setting as its author wrote it.
 func (s Setting) String() string {
-	option, _ := OptionNamed(s.Name)
 	value := `"` + phrase.Clip(s.Value, 200) + `"`
 	switch s.Origin {
 	case FromFlag:
 		return "--" + s.Name + " " + value
 	case FromEnvironment:
-		return option.Variable() + "=" + value
+		return Option{Name: s.Name}.Variable() + "=" + value
 	default:
 		return s.Name + " = " + value
 	}
@@ -52,13 +50,9 @@ type Settings []Setting
 // Environment reads the BOUNDRUN_ variables. An empty one is not set.
 func Environment(dir string) Settings {
 	var settings Settings
-	for _, entry := range os.Environ() {
-		variable, value, _ := strings.Cut(entry, "=")
-		if value == "" || !strings.HasPrefix(variable, "BOUNDRUN_") {
-			continue
-		}
-		if i := slices.IndexFunc(AllOptions(), func(o Option) bool { return o.Variable() == variable }); i >= 0 {
-			settings = append(settings, Setting{allOptions[i].Name, value, FromEnvironment, dir})
+	for _, option := range new(Options).all() {
+		if value := os.Getenv(option.Variable()); value != "" {
+			settings = append(settings, Setting{option.Name, value, FromEnvironment, dir})
 		}
 	}
 	return settings
@@ -80,9 +74,10 @@ func Resolve(settings Settings) (Options, error) {
 	options := Options{Limits: limits.Defaults(runtime.GOOS), Wait: 10 * time.Minute, Origins: map[string]Origin{}}
 	weakestFirst := slices.SortedStableFunc(slices.Values(settings), func(a, b Setting) int { return cmp.Compare(a.Origin, b.Origin) })
 	var firstErr error
+	all := options.all()
 	for _, s := range weakestFirst {
-		option, _ := OptionNamed(s.Name)
-		if err := option.set(&options, s); err != nil && firstErr == nil {
+		option, _ := named(all, s.Name)
+		if err := option.set(s); err != nil && firstErr == nil {
 			firstErr = fmt.Errorf("%v: %w", s, err)
 		}
 		options.Origins[s.Name] = s.Origin

@@ -14,38 +14,44 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-func parse[T any](into *T, s Setting, read func(string) (T, error)) error {
-	value, err := read(s.Value)
-	if err == nil {
-		*into = value
-	}
-	return err
-}
-
-func add[T any](list *[]T, s Setting, read func(string) (T, error)) error {
-	value, err := read(s.Value)
-	if err == nil {
-		*list = append(*list, value)
-	}
-	return err
-}
-
-func choose(s Setting, firstWord string, first *bool, secondWord string, second *bool) error {
-	for word := range strings.SplitSeq(s.Value, ",") {
-		switch strings.TrimSpace(word) {
-		case firstWord:
-			*first = true
-		case secondWord:
-			*second = true
-		default:
-			return fmt.Errorf("want %s, %s, or %[1]s,%[2]s", firstWord, secondWord)
+// assign and add give the function with which an option takes a setting.
+func assign[T any](into *T, parse func(Setting) (T, error)) func(Setting) error {
+	return func(s Setting) error {
+		value, err := parse(s)
+		if err == nil {
+			*into = value
 		}
+		return err
 	}
-	return nil
 }
 
-func parseSwitch(text string) (bool, error) {
-	switch strings.ToLower(strings.TrimSpace(text)) {
+func add[T any](list *[]T, parse func(Setting) (T, error)) func(Setting) error {
+	return assign(list, func(s Setting) ([]T, error) {
+		value, err := parse(s)
+		return append(*list, value), err
+	})
+}
+
+func byValue[T any](parse func(string) (T, error)) func(Setting) (T, error) {
+	return func(s Setting) (T, error) { return parse(s.Value) }
+}
+
+// choose takes either word, or both.
+func choose(firstWord string, first *bool, secondWord string, second *bool) func(Setting) error {
+	return func(s Setting) error {
+		for word := range strings.SplitSeq(s.Value, ",") {
+			choice := map[string]*bool{firstWord: first, secondWord: second}[strings.TrimSpace(word)]
+			if choice == nil {
+				return fmt.Errorf("want %s, %s, or %[1]s,%[2]s", firstWord, secondWord)
+			}
+			*choice = true
+		}
+		return nil
+	}
+}
+
+func parseSwitch(s Setting) (bool, error) {
+	switch strings.ToLower(strings.TrimSpace(s.Value)) {
 	case "true", "1", "yes", "on":
 		return true, nil
 	case "false", "0", "no", "off":
@@ -55,64 +61,64 @@ func parseSwitch(text string) (bool, error) {
 	}
 }
 
-func parseCount(text string) (int, error) {
-	n, err := strconv.Atoi(strings.TrimSpace(text))
+func parseCount(s Setting) (int, error) {
+	n, err := strconv.Atoi(strings.TrimSpace(s.Value))
 	if err != nil || n < 0 {
 		return 0, errors.New("want a whole number such as 2, or 0 for no limit")
 	}
 	return n, nil
 }
 
-func parseExclusion(text string) (string, error) {
-	glob := strings.Trim(strings.TrimPrefix(strings.TrimPrefix(strings.ReplaceAll(text, `\`, "/"), "res://"), "./"), "/")
+func parseExclusion(s Setting) (string, error) {
+	glob := strings.Trim(strings.TrimPrefix(strings.TrimPrefix(strings.ReplaceAll(s.Value, `\`, "/"), "res://"), "./"), "/")
 	if glob == "" || !doublestar.ValidatePattern(glob) {
 		return "", errors.New(`want a path or glob in the project, such as "old" or "**/*_draft.gd"`)
 	}
 	return glob, nil
 }
 
-// Path makes a path in the setting absolute, from the folder where the setting was made.
-func (s Setting) Path(text string) (string, error) {
-	if text == "" {
+// Path makes the setting's value an absolute path, from the folder where the setting was made.
+func (s Setting) Path() (string, error) {
+	if s.Value == "" {
 		return "", errors.New("want a path, such as out/report.json")
 	}
-	if rest, found := strings.CutPrefix(text, "~/"); found { // no shell expands it in a file or after =
+	if rest, found := strings.CutPrefix(s.Value, "~/"); found { // no shell expands it in a file or after =
 		home, err := os.UserHomeDir()
 		return filepath.Join(home, rest), err
 	}
-	if filepath.IsAbs(text) {
-		return filepath.Clean(text), nil
+	if filepath.IsAbs(s.Value) {
+		return filepath.Clean(s.Value), nil
 	}
-	return filepath.Join(s.Dir, text), nil
+	return filepath.Join(s.Dir, s.Value), nil
 }
 
-// program leaves a bare name to PATH, unless a file of that name lies where the setting was made.
-func (s Setting) program(text string) (string, error) {
-	path, err := s.Path(text)
-	if _, missing := os.Stat(path); err == nil && missing != nil && filepath.Base(text) == text {
-		return text, nil
+// parseProgram leaves a bare name to PATH, unless a file of that name lies where the setting was made.
+func parseProgram(s Setting) (string, error) {
+	path, err := s.Path()
+	if _, missing := os.Stat(path); err == nil && missing != nil && filepath.Base(s.Value) == s.Value {
+		return s.Value, nil
 	}
 	return path, err
 }
 
-func (s Setting) output(text string) (Setting, error) {
+func parseOutput(s Setting) (Setting, error) {
 	switch {
-	case strings.HasPrefix(text, "user://"):
+	case strings.HasPrefix(s.Value, "user://"):
 		return s, errors.New(`want a path in or outside the project, such as "shots/*.png", since user:// may be thrown away`)
-	case text == "" || !doublestar.ValidatePattern(filepath.ToSlash(text)):
+	case s.Value == "" || !doublestar.ValidatePattern(filepath.ToSlash(s.Value)):
 		return s, errors.New(`want a glob such as "shots/*.png" or "build/**/*.pck"`)
 	default:
 		return s, nil
 	}
 }
 
-func (s Setting) pattern(text string) (judge.Pattern, error) {
+func parsePattern(s Setting) (judge.Pattern, error) {
 	fromShell := s.Origin == FromFlag || s.Origin == FromEnvironment
-	if fromShell && rewrittenByGitBash(text) {
+	if fromShell && rewrittenByGitBash(s.Value) {
 		return judge.Pattern{}, errors.New("Git Bash has turned a pattern with a / into a Windows path; " + //nolint:staticcheck // a name
 			"put MSYS_NO_PATHCONV=1 before boundrun, or move the pattern to " + FileName)
 	}
-	return judge.ParsePattern(text)
+	return judge.ParsePattern(s.Value)
 }
 
 // rewrittenByGitBash recognises what Git Bash and MSYS2 make of an argument such as /root/Main: a path in their own folder.
@@ -128,7 +134,7 @@ func rewrittenByGitBash(text string) bool {
 	return phrase.ContainsAny(normal(text), ownFolders...)
 }
 
-// whole keeps a setting as it is, for a value that can be read only once the project is known.
-func (s Setting) whole(string) (Setting, error) {
+// keepWhole is for a value that can be read only once the project is known.
+func keepWhole(s Setting) (Setting, error) {
 	return s, nil
 }

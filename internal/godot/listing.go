@@ -3,7 +3,6 @@ package godot
 import (
 	"cmp"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,9 +11,10 @@ import (
 	"boundrun/internal/disk"
 )
 
-// Listing is the files that the engine sees in a project, by slash-separated paths from its folder, in order.
+// Listing is what the engine sees in a project, and what it skips, by slash-separated paths from its folder, in order.
 type Listing struct {
-	Files      []string
+	Files      []string // only from List
+	Folders    []Folder
 	Ignored    []IgnoredDir
 	Unreadable []string // folders that this user may not open
 }
@@ -30,11 +30,16 @@ type IgnoredDir struct {
 	Path, Marker string
 }
 
-// List gives the files that Walk finds.
+// Folder holds its files in no particular order.
+type Folder struct {
+	Prefix string // of its files' paths: empty for the project's own folder, and otherwise ending in a slash
+	Files  []disk.Entry
+}
+
+// List is Walk, with the paths of all files.
 func (p Project) List() (Listing, error) {
-	tree, err := p.Walk()
-	listing := Listing{Ignored: tree.Ignored, Unreadable: tree.Unreadable}
-	for _, folder := range tree.Folders {
+	listing, err := p.Walk()
+	for _, folder := range listing.Folders {
 		for _, file := range folder.Files {
 			listing.Files = append(listing.Files, folder.Prefix+file.Name)
 		}
@@ -43,116 +48,73 @@ func (p Project) List() (Listing, error) {
 	return listing, err
 }
 
-// Tree is the folders that the engine sees in a project, in order, and those that it skips.
-type Tree struct {
-	Folders    []Folder
-	Ignored    []IgnoredDir
-	Unreadable []string
-}
-
-// Folder holds its files in no particular order.
-type Folder struct {
-	Prefix string // of its files' paths: empty for the project's own folder, and otherwise ending in a slash
-	Files  []disk.Entry
-}
-
 // Walk reads the project as the engine does: through links, but not into hidden folders,
 // those with a .gdignore, or other projects. Only an unreadable project is an error.
-func (p Project) Walk() (Tree, error) {
+func (p Project) Walk() (Listing, error) {
 	entries, err := disk.ReadFolder(p.Dir)
 	if err != nil {
-		return Tree{}, err
+		return Listing{}, err
 	}
-	w := walker{
-		root:    p.Dir,
-		dataDir: filepath.Base(p.DataDir(p.Major())),
-		helpers: make(chan struct{}, walkHelpers),
-	}
-	w.add("", entries, []ancestor{{stamp: disk.StampOf(p.Dir)}})
+	const readers = 8 // the walk comes before every run
+	w := walker{root: p.Dir, dataDir: filepath.Base(p.DataDir(p.Major())), readers: make(chan struct{}, readers)}
+	w.add("", entries, []visited{{stamp: disk.StampOf(p.Dir)}})
 	w.running.Wait()
-	slices.SortFunc(w.tree.Folders, func(a, b Folder) int { return cmp.Compare(a.Prefix, b.Prefix) })
-	slices.SortFunc(w.tree.Ignored, func(a, b IgnoredDir) int { return cmp.Compare(a.Path, b.Path) })
-	slices.Sort(w.tree.Unreadable)
-	return w.tree, nil
+	slices.SortFunc(w.Folders, func(a, b Folder) int { return cmp.Compare(a.Prefix, b.Prefix) })
+	slices.SortFunc(w.Ignored, func(a, b IgnoredDir) int { return cmp.Compare(a.Path, b.Path) })
+	slices.Sort(w.Unreadable)
+	return w.Listing, nil
 }
-
-// walkHelpers is how many folders are read beside the caller's. The walk comes before every run.
-const walkHelpers = 7
 
 type walker struct {
 	root    string
 	dataDir string        // which a setting may keep from being hidden
-	helpers chan struct{} // holds a token for each helper at work
+	readers chan struct{} // holds a token for each folder that is being read
 	running sync.WaitGroup
 
-	mu   sync.Mutex
-	tree Tree
+	mu sync.Mutex
+	Listing
 }
 
-// ancestor is a folder on the way to the one being read.
-type ancestor struct {
+// visited is a folder on the way from the project's own.
+type visited struct {
 	dir   string
 	stamp disk.Stamp
 }
 
-// visit reads the last folder of the way.
-func (w *walker) visit(way []ancestor) {
-	dir := way[len(way)-1].dir
-	entries, err := disk.ReadFolder(filepath.Join(w.root, dir))
-	marker := slices.IndexFunc(entries, func(e disk.Entry) bool { return e.Name == ".gdignore" || e.Name == ProjectFile })
-	if err == nil && marker < 0 {
-		w.add(dir+"/", entries, way)
-		return
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	switch {
-	case marker >= 0:
-		w.tree.Ignored = append(w.tree.Ignored, IgnoredDir{Path: dir, Marker: entries[marker].Name})
-	case !os.IsNotExist(err):
-		w.tree.Unreadable = append(w.tree.Unreadable, dir)
-	}
-}
-
 // add keeps a folder's files, and visits the folders in it.
-func (w *walker) add(prefix string, entries []disk.Entry, way []ancestor) {
-	files := entries[:0]
+func (w *walker) add(prefix string, entries []disk.Entry, way []visited) {
+	entries = slices.DeleteFunc(entries, func(e disk.Entry) bool { return strings.HasPrefix(e.Name, ".") })
 	for _, entry := range entries {
-		switch {
-		case strings.HasPrefix(entry.Name, "."):
-		case !entry.IsDir:
-			files = append(files, entry)
-		case prefix == "" && entry.Name == w.dataDir:
-		default:
-			w.descend(way, ancestor{dir: path.Join(prefix, entry.Name), stamp: entry.Stamp})
+		if entry.IsDir && prefix+entry.Name != w.dataDir {
+			w.running.Go(func() { w.visit(visited{prefix + entry.Name, entry.Stamp}, way) })
 		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.tree.Folders = append(w.tree.Folders, Folder{Prefix: prefix, Files: files})
+	w.Folders = append(w.Folders, Folder{prefix, slices.DeleteFunc(entries, func(e disk.Entry) bool { return e.IsDir })})
 }
 
-func (w *walker) descend(way []ancestor, next ancestor) {
-	if slices.ContainsFunc(way, func(earlier ancestor) bool { return w.isSame(earlier, next) }) {
-		return // a link that leads back up
+func (w *walker) visit(next visited, way []visited) {
+	path := filepath.Join(w.root, next.dir)
+	isSame := func(v visited) bool {
+		return v.stamp.Modified == next.stamp.Modified && disk.SameFile(filepath.Join(w.root, v.dir), path)
 	}
-	way = append(slices.Clip(way), next)
-	select {
-	case w.helpers <- struct{}{}:
-		w.running.Go(func() {
-			w.visit(way)
-			<-w.helpers
-		})
-	default:
-		w.visit(way)
+	if slices.ContainsFunc(way, isSame) { // a link that leads back up
+		return
 	}
-}
-
-func (w *walker) isSame(a, b ancestor) bool {
-	if a.stamp.Modified != b.stamp.Modified {
-		return false
+	w.readers <- struct{}{}
+	entries, err := disk.ReadFolder(path)
+	<-w.readers
+	marker := slices.IndexFunc(entries, func(e disk.Entry) bool { return e.Name == ".gdignore" || e.Name == ProjectFile })
+	if err == nil && marker < 0 {
+		w.add(next.dir+"/", entries, append(slices.Clip(way), next))
+		return
 	}
-	first, firstErr := os.Stat(filepath.Join(w.root, a.dir))
-	second, secondErr := os.Stat(filepath.Join(w.root, b.dir))
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if marker >= 0 {
+		w.Ignored = append(w.Ignored, IgnoredDir{Path: next.dir, Marker: entries[marker].Name})
+	} else if !os.IsNotExist(err) {
+		w.Unreadable = append(w.Unreadable, next.dir)
+	}
 }

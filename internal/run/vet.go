@@ -101,7 +101,7 @@ func (p *program) findAutoload() error {
 		return fmt.Errorf("%v needs a command that runs a project's game, without -s, as in `godot --headless`", setting)
 	}
 	file := godot.FilePath(setting.Value, p.project.Dir)
-	if beside, err := setting.Path(setting.Value); err == nil && disk.IsFile(beside) {
+	if beside, err := setting.Path(); err == nil && disk.IsFile(beside) {
 		file = beside
 	}
 	if !disk.IsFile(file) {
