@@ -39,9 +39,9 @@ func (s Store) NewStem(label string) string {
 	return filepath.Join(s.Dir, fmt.Sprintf("%.24s-%s-%08x", label, when, rand.Uint32()))
 }
 
-// Create makes a new, private file in a Store, and the store's folder if need be.
+// Create opens a private file in a Store, and makes it and the folder if need be.
 func Create(path string) (*os.File, error) {
-	const flag = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	const flag = os.O_WRONLY | os.O_CREATE
 	file, err := os.OpenFile(path, flag, 0o600)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return file, err

@@ -26,6 +26,7 @@ type Job struct {
 	stateDir    string
 	lastingDir  string   // for the files that a summary names
 	stems       []string // of the logs and scratch files so far
+	firstStem   string   // whose log has been made, until a program takes it
 	scratch     []string // to delete when the turn is over
 	loggedBytes int64
 	pruning     sync.WaitGroup

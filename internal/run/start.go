@@ -98,7 +98,10 @@ func (j *Job) prepareStart(p *program) (*start, error) {
 }
 
 func (s *start) nameFiles() {
-	s.stem = s.job.newStem()
+	s.stem, s.job.firstStem = s.job.firstStem, ""
+	if s.stem == "" {
+		s.stem = s.job.newStem()
+	}
 	s.command.SaveTo = s.job.logStem(s.stem) + ".log"
 	if log := s.job.Shim.Log(); log != "" && !s.isInternal {
 		s.command.SaveTo = log

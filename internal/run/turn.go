@@ -34,6 +34,7 @@ func (j *Job) TakeTurn(ctx context.Context) error {
 	j.lastingDir = platform.LastingDir(dir, cmp.Or(primary.lockedDir, j.Dir))
 	project := primary.project.Dir
 	j.pruning.Go(func() { j.pruneState(project) }) // during the wait, or while the command starts
+	j.makeFirstLog()
 
 	turn, result := j.runner.Supervisor.TakeTurn(ctx, supervise.TurnRequest{
 		Wait:   primary.options.Wait,
@@ -47,6 +48,7 @@ func (j *Job) TakeTurn(ctx context.Context) error {
 		},
 	})
 	if turn == nil {
+		j.dropUnusedLog()
 		return verdict.NotStarted{Result: result}
 	}
 	j.turn = turn
@@ -98,6 +100,24 @@ func (j *Job) newStem() string {
 	return stem
 }
 
+// makeFirstLog comes before the wait. Where many files have just been deleted, as in the folder of logs,
+// a file system can take longer to make one than a short command takes to run.
+func (j *Job) makeFirstLog() {
+	if j.Shim.Log() != "" {
+		return
+	}
+	j.firstStem = j.newStem()
+	if file, err := logfile.Create(j.logStem(j.firstStem) + ".log"); err == nil { // or else the run says why it has no log
+		_ = file.Close()
+	}
+}
+
+func (j *Job) dropUnusedLog() {
+	if j.firstStem != "" {
+		_ = os.Remove(j.logStem(j.firstStem) + ".log")
+	}
+}
+
 // logStem differs from the stem of the scratch files only in a sandbox.
 func (j *Job) logStem(stem string) string {
 	return filepath.Join(logsIn(j.lastingDir).Dir, filepath.Base(stem))
@@ -124,6 +144,7 @@ func (r *Runner) Release() {
 	for _, path := range j.scratch {
 		_ = os.RemoveAll(path) // what stays is pruned with the logs
 	}
+	j.dropUnusedLog()
 	j.pruning.Wait()
 	if j.loggedBytes > logfile.SmallLog {
 		j.trimLogs()
