@@ -126,22 +126,18 @@ func (e entry) signalEnd(ready chan<- struct{}) {
 	}
 }
 
-func (e entry) read() (Run, bool) {
+func (e entry) read() (run Run, ok bool) {
 	file, err := os.Open(string(e))
 	if err != nil {
 		return Run{}, false
 	}
 	defer file.Close()
-	return decode(file)
+	err = json.NewDecoder(io.NewSectionReader(file, recordOffset, recordLimit)).Decode(&run)
+	return run, err == nil
 }
 
 // readStarted gives the record, and whether it is that of a run that is under way.
 func (e entry) readStarted() (run Run, started bool) {
 	run, ok := e.read()
 	return run, ok && !run.Started.IsZero()
-}
-
-func decode(ticket *os.File) (run Run, ok bool) {
-	err := json.NewDecoder(io.NewSectionReader(ticket, recordOffset, recordLimit)).Decode(&run)
-	return run, err == nil
 }

@@ -234,16 +234,6 @@ func (t *Turn) Publish(progress Progress) {
 	}
 }
 
-// File is the lock file that this turn holds itself, or empty.
-func (t *Turn) File() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.project == nil {
-		return ""
-	}
-	return t.project.path
-}
-
 // Others lists the other runs that are under way on this machine, leaving out those nested in one.
 // The first result is this run as they see it.
 func (t *Turn) Others() (self Run, others []Run) {
@@ -269,7 +259,6 @@ func (t *Turn) Release() {
 	t.sections = nil
 	sawOthers := t.slot != nil && len(t.slot.earlier) > 0
 	t.slot.leave()
-	t.slot = nil
 	t.releaseProject()
 	if sawOthers { // a run that was killed has always left a ticket for its slot
 		deleteDeadTickets(t.request.StateDir)
@@ -284,6 +273,4 @@ func (t *Turn) releaseProject() {
 	t.group.leave()
 	t.place.leave()
 	t.project = nil
-	t.group = nil
-	t.place = nil
 }

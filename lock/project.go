@@ -82,30 +82,19 @@ func (p *projectLock) take(path string, wait func(ready <-chan struct{}) error) 
 	if p.shared {
 		block = l.RLock
 	}
-	// A blocked lock cannot be called off, so a wait that was given up lets go as soon as it has won.
 	ready := make(chan struct{})
-	abandoned := make(chan struct{})
 	var lockErr error
 	go func() {
-		for {
-			lockErr = block()
-			if !platform.IsSharingViolation(lockErr) {
-				break
-			}
-			select {
-			case <-abandoned:
-				return
-			case <-time.After(retryEvery):
-			}
-		}
-		select {
-		case ready <- struct{}{}:
-		case <-abandoned:
-			_ = l.Unlock()
+		defer close(ready)
+		for lockErr = block(); platform.IsSharingViolation(lockErr); lockErr = block() {
+			time.Sleep(retryEvery)
 		}
 	}()
 	if err := wait(ready); err != nil {
-		close(abandoned)
+		go func() { // a blocked lock cannot be called off, so it lets go as soon as it has won
+			<-ready
+			_ = l.Unlock()
+		}()
 		return nil, err
 	}
 	if lockErr != nil {

@@ -147,53 +147,37 @@ func (q queue) join(c claim, run Run) (*ticket, error) {
 func (q queue) joinLast(c claim, run Run) (*ticket, error) {
 	var latest uint64
 	for failures := 0; ; failures++ {
-		began := time.Now()
-		arrival := max(uint64(began.UnixNano()), latest+1)
+		arrival := max(uint64(time.Now().UnixNano()), latest+1)
 		t, err := newTicket(q, q.entryFor(arrival, c, run))
 		if err != nil {
 			return nil, err
 		}
 		entries, err := q.list()
-		if err != nil {
-			t.leave()
-			return nil, err
-		}
-		latest = arrival
-		if len(entries) > 0 {
-			last := entries[len(entries)-1]
-			if last == t.entry {
-				t.earlier = entries[:len(entries)-1]
-				return t, nil
-			}
-			latest, _ = q.arrival(last.name())
-			latest = max(latest, arrival)
+		if last := len(entries) - 1; err == nil && last >= 0 && entries[last] == t.entry {
+			t.earlier = entries[:last]
+			return t, nil
 		}
 		t.leave()
-		time.Sleep(backOff(failures, time.Since(began)))
+		if err != nil {
+			return nil, err
+		}
+		latest = max(q.latestArrival(entries), arrival)
+		// Runs that arrive together are spread out, by up to two seconds. On a slow disk they would displace each other without end.
+		time.Sleep(rand.N(time.Millisecond << min(failures, 11)))
 	}
-}
-
-// backOff spreads out runs that arrive together. On a slow disk they would displace each other without end.
-func backOff(failures int, attempt time.Duration) time.Duration {
-	const (
-		mostDoublings = 6
-		longest       = 2 * time.Second
-	)
-	if failures == 0 {
-		return 0 // the other ticket may only be from a clock that is ahead
-	}
-	window := max(attempt, time.Millisecond) << min(failures, mostDoublings)
-	return rand.N(min(window, longest))
 }
 
 // observe gives a ticket that nobody else can see, by which a run that cannot write still waits for those who came before.
 func (q queue) observe(c claim, run Run) *ticket {
 	entries, _ := q.list()
-	var latest uint64
-	if len(entries) > 0 {
-		latest, _ = q.arrival(entries[len(entries)-1].name())
+	return &ticket{entry: q.entryFor(q.latestArrival(entries)+1, c, run), queue: q, earlier: entries}
+}
+
+func (q queue) latestArrival(sorted []entry) (arrival uint64) {
+	if len(sorted) > 0 {
+		arrival, _ = q.arrival(sorted[len(sorted)-1].name())
 	}
-	return &ticket{entry: q.entryFor(latest+1, c, run), queue: q, earlier: entries}
+	return arrival
 }
 
 // moveUpToSibling trades t for a ticket with the arrival of the first sibling. Behind a stranger who waits

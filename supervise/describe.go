@@ -2,6 +2,7 @@ package supervise
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -65,12 +66,12 @@ func describeRun(run lock.Run) string {
 
 // findSelfBlocked explains a wrapper inside the run that waits for the run's own lock, if there is one.
 func (r *run) findSelfBlocked() string {
-	if r.turn == nil || r.turn.lock.File() == "" {
+	if r.turn == nil || r.turn.request.Lock.Run.Project == "" {
 		return ""
 	}
 	members, _ := r.tree.Members()
 	for _, p := range members {
-		if platform.WaitsOn(p, r.turn.lock.File()) {
+		if platform.WaitsOn(p, filepath.Join(r.turn.request.Lock.Run.Project, lock.FileName)) {
 			return fmt.Sprintf("%v inside this run waits for %s, the lock that this run holds; take the old wrapper out, or call boundrun in its place",
 				p, lock.FileName)
 		}

@@ -46,6 +46,7 @@ func (p *program) installShim(search godot.Search) error {
 	}
 	p.shimEngine = engine
 	p.usersShim = shim.FindUsers()
+	_ = shim.OuterRun{}.Environment() // the first encoding is the slow one
 	dir, err := stateDir()
 	if err != nil {
 		return err
