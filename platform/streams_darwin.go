@@ -13,8 +13,8 @@ func Discard(file *os.File, size int64) error {
 	return unix.FcntlFstore(file.Fd(), unix.F_PUNCHHOLE, &unix.Fstore_t{Length: size / block * block})
 }
 
-// LineBuffered has a command, and what it starts, write each line of C's stdout at once, as to a terminal; see setbuf(3).
-func LineBuffered(c Command) Command {
-	c.Env = append(c.Env, "STDBUF1=L")
-	return c
+// LineBufferVariables gives the environment entries that have programs write each line of C's stdout at once,
+// as to a terminal. See setbuf(3).
+func LineBufferVariables() []string {
+	return []string{"STDBUF1=L"}
 }

@@ -3,7 +3,8 @@ package platform
 import (
 	"os"
 	"os/exec"
-	"slices"
+	"path/filepath"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -13,11 +14,15 @@ func Discard(file *os.File, size int64) error {
 	return unix.Fallocate(int(file.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, size)
 }
 
-// LineBuffered has a command, and what it starts, write each line of C's stdout at once, as to a terminal.
-// Without the program stdbuf, of GNU's coreutils, nothing can be done.
-func LineBuffered(c Command) Command {
-	if stdbuf, err := exec.LookPath("stdbuf"); err == nil {
-		c.Path, c.Args = stdbuf, slices.Concat([]string{stdbuf, "-oL", c.Path}, c.Args[1:])
+// LineBufferVariables gives the environment entries that have programs write each line of C's stdout at once,
+// as to a terminal. They load the library of coreutils' stdbuf, where that is installed.
+func LineBufferVariables() []string {
+	stdbuf, _ := exec.LookPath("stdbuf")
+	stdbuf, _ = filepath.EvalSymlinks(stdbuf)
+	for _, dir := range []string{"/usr/lib*/*coreutils", "/usr/lib/*/coreutils", filepath.Join("/", stdbuf, "../../libexec/coreutils")} {
+		if found, _ := filepath.Glob(dir + "/libstdbuf.so"); len(found) > 0 {
+			return []string{"_STDBUF_O=L", "LD_PRELOAD=" + strings.TrimSpace(os.Getenv("LD_PRELOAD")+" "+found[0])}
+		}
 	}
-	return c
+	return nil
 }

@@ -40,7 +40,7 @@ func ShowsColor(terminal *os.File) bool {
 		windows.SetConsoleMode(handle, mode|windows.ENABLE_VIRTUAL_TERMINAL_PROCESSING) == nil
 }
 
-// LineBuffered changes nothing: here only a program itself decides how it buffers.
-func LineBuffered(c Command) Command {
-	return c
+// LineBufferVariables is empty: here only a program itself decides how it buffers its output.
+func LineBufferVariables() []string {
+	return nil
 }

@@ -27,9 +27,6 @@ func (r *run) startNext() error {
 		r.fromServers, _ = r.tree.Members()
 	}
 	start := platform.Command{Path: command.Path, Args: command.Args, Dir: command.Dir, Env: r.environment(command), Stdin: r.supervisor.Stdin}
-	if command.LineBuffered {
-		start = platform.LineBuffered(start)
-	}
 	var err error
 	if !command.Input || start.Stdin == nil {
 		start.Stdin, err = os.Open(os.DevNull)

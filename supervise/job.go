@@ -38,11 +38,10 @@ type Command struct {
 	Env   []string // entries to add
 	Input bool     // it reads the caller's input
 
-	Observer     Observer // gets the output
-	LineBuffered bool     // as by platform.LineBuffered
-	Shown        bool     // its output passes to the caller
-	SaveTo       string
-	Followed     *logfile.Followed
+	Observer Observer // gets the output
+	Shown    bool     // its output passes to the caller
+	SaveTo   string
+	Followed *logfile.Followed
 }
 
 // Observer reads a command's output. Lines and Advise may be called at the same time.

@@ -46,6 +46,8 @@ func asEngineRecord(record godot.Record, stream logfile.Stream) (godot.Record, b
 		return meaning, true
 	}
 	switch {
+	case beginsLike(record.Message, "ld.so: object '…/libstdbuf.so'"): // the loader, when a 32-bit program meets line buffering
+		return record, false
 	case record.MidLine:
 		return record, record.Last && record.Kind == godot.ScriptError && stream != logfile.Stdout
 	case record.Kind == godot.ScriptError || record.Kind == godot.ShaderError:

@@ -11,6 +11,7 @@ import (
 	"boundrun/internal/shim"
 	"boundrun/internal/stage"
 	"boundrun/internal/verdict"
+	"boundrun/platform"
 	"boundrun/supervise"
 )
 
@@ -92,7 +93,9 @@ func (j *Job) prepareStart(p *program) (*start, error) {
 		return nil, err
 	}
 	s.command.Env = slices.Concat(s.env, s.alertVariables())
-	s.command.LineBuffered = s.mayHoldLinesBack()
+	if s.mayHoldLinesBack() {
+		s.command.Env = append(s.command.Env, platform.LineBufferVariables()...)
+	}
 	s.addJudge()
 	return s, nil
 }
