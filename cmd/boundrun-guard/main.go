@@ -64,12 +64,8 @@ func main() {
 }
 
 func buildVersion() string {
-	if version != "" {
-		return version
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
+		return cmp.Or(version, info.Main.Version, "dev")
 	}
-	info, ok := debug.ReadBuildInfo()
-	if !ok || info.Main.Version == "(devel)" {
-		return "dev"
-	}
-	return cmp.Or(info.Main.Version, "dev")
+	return cmp.Or(version, "dev")
 }

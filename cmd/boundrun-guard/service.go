@@ -8,18 +8,19 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"boundrun/internal/guard"
 	"boundrun/internal/guard/userservice"
 	"boundrun/logfile"
 )
 
 func installCommand() *cobra.Command {
 	command := &cobra.Command{Use: "install", Short: "Start the guard now and at each login, with these flags (Linux with systemd, macOS)"}
-	return withSettings(command, func(s settings) error {
+	return withGuard(command, func(_ guard.Guard, flags []string) error {
 		program, err := os.Executable()
 		if err != nil {
 			return fmt.Errorf("cannot tell this program's path: %w", err)
 		}
-		if err := userservice.Install(program, s.flags); err != nil {
+		if err := userservice.Install(program, flags); err != nil {
 			return err
 		}
 		status, err := userservice.CurrentStatus()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"runtime/debug"
 	"slices"
@@ -111,11 +112,8 @@ func (a *app) verifyCommand(line *config.CommandLine) *cobra.Command {
 
 // buildVersion names the release, or else the commit that Go recorded.
 func buildVersion() string {
-	if version != "" {
-		return version
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" {
+		return cmp.Or(version, info.Main.Version, "dev")
 	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "dev"
+	return cmp.Or(version, "dev")
 }

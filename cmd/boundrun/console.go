@@ -135,4 +135,3 @@ func (c *console) Running(elapsed time.Duration, memory limits.Size, shown bool)
 		c.progress(fmt.Sprintf("running for %s, %v", limits.FormatDuration(second), memory))
 	}
 }
-

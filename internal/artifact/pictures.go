@@ -26,7 +26,7 @@ const maxPixels = 8192 * 8192
 // pictureCheck finds a black screen or a frozen run among the pictures of one run.
 type pictureCheck struct {
 	allowFlat, allowIdentical bool
-	seen                      map[[sha256.Size]byte]string
+	seen                      map[string]string // paths by their pixels' sum
 }
 
 // checkUntil gives up when ctx ends, since a decoder cannot be stopped, and a large picture takes seconds.
@@ -51,9 +51,6 @@ func (c *pictureCheck) check(path string) []verdict.Error {
 	}
 	sum, flat := fingerprint(picture)
 	twin, repeated := c.seen[sum]
-	if c.seen == nil {
-		c.seen = map[[sha256.Size]byte]string{}
-	}
 	c.seen[sum] = path
 	switch {
 	case flat && !c.allowFlat:
@@ -92,7 +89,7 @@ func readPicture(path string) (image.Image, error) {
 }
 
 // fingerprint goes by the pixels, since two files may encode one picture differently.
-func fingerprint(picture image.Image) (sum [sha256.Size]byte, flat bool) {
+func fingerprint(picture image.Image) (sum string, flat bool) {
 	bounds := picture.Bounds()
 	hash := sha256.New()
 	fmt.Fprintln(hash, bounds.Size())
@@ -107,5 +104,5 @@ func fingerprint(picture image.Image) (sum [sha256.Size]byte, flat bool) {
 		flat = flat && bytes.Equal(row.Pix, flatRow)
 		hash.Write(row.Pix)
 	}
-	return [sha256.Size]byte(hash.Sum(nil)), flat
+	return string(hash.Sum(nil)), flat
 }

@@ -84,7 +84,7 @@ func matchFiles(pattern string) map[string]fs.FileInfo {
 
 // Check adds to the facts what the run wrote, and what it should have. It gives up when ctx ends.
 func (o Outputs) Check(ctx context.Context, facts *verdict.Facts) {
-	pictures := pictureCheck{allowFlat: o.options.AllowFlat, allowIdentical: o.options.AllowIdentical}
+	pictures := pictureCheck{allowFlat: o.options.AllowFlat, allowIdentical: o.options.AllowIdentical, seen: map[string]string{}}
 	seen := map[string]bool{}
 	for _, wanted := range o.wanted {
 		written := wanted.written()

@@ -30,12 +30,12 @@ func (s Snapshot) has(id identity) bool {
 // choice is the engine to end.
 type choice struct {
 	victim platform.Program
-	// largerRun is a larger engine under a boundrun, which is about to stop it at the same level. It may be nil.
-	largerRun *platform.Program
+	// hasLargerRun tells of a larger engine under a boundrun, which is about to stop it at the same level.
+	hasLargerRun bool
 }
 
 // choose picks this user's largest headless, unwrapped engine, leaving out those that could not be ended.
-func choose(snapshot Snapshot, unkillable map[identity]bool) (c choice, found bool) {
+func choose(snapshot Snapshot, unkillable []identity) (c choice, found bool) {
 	engines := slices.DeleteFunc(slices.Clone(snapshot.Programs), func(p platform.Program) bool { return !p.Mine || !isEngine(p) })
 	// Of two that are equally large, the younger loses less work.
 	slices.SortFunc(engines, func(a, b platform.Program) int {
@@ -45,8 +45,8 @@ func choose(snapshot Snapshot, unkillable map[identity]bool) (c choice, found bo
 	for _, p := range engines {
 		switch {
 		case ancestry.isWrapped(p):
-			c.largerRun = cmp.Or(c.largerRun, &p)
-		case isHeadlessJob(p) && !unkillable[identify(p)]:
+			c.hasLargerRun = true
+		case isHeadlessJob(p) && !slices.Contains(unkillable, identify(p)):
 			c.victim = p
 			return c, true
 		}

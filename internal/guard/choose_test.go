@@ -105,36 +105,37 @@ func TestWhichEngineIsChosen(t *testing.T) {
 	const stray = 90 // is in every snapshot, and smaller than all others
 	type programs = []platform.Program
 	for name, c := range map[string]struct {
-		programs        programs
-		runPIDs         []int
-		unkillable      map[identity]bool
-		want, largerRun int
+		programs     programs
+		runPIDs      []int
+		unkillable   []identity
+		want         int
+		hasLargerRun bool
 	}{
 		"the largest":               {programs: programs{program(10, 200, headless), program(11, 300, headless), program(12, 100, headless)}, want: 11},
 		"the younger of two equals": {programs: programs{program(10, 200, headless), program(11, 200, headless)}, want: 11},
 		"not an editor":             {programs: programs{program(10, 900, "godot -e")}, want: stray},
 		"not another user's":        {programs: programs{program(10, 900, headless, foreign)}, want: stray},
-		"not one given up on":       {programs: programs{program(10, 900, headless)}, unkillable: map[identity]bool{{10, 10}: true}, want: stray},
+		"not one given up on":       {programs: programs{program(10, 900, headless)}, unkillable: []identity{{10, 10}}, want: stray},
 		"one with the pid of one given up on": {
-			programs: programs{program(10, 900, headless)}, unkillable: map[identity]bool{{10, 3}: true}, want: 10,
+			programs: programs{program(10, 900, headless)}, unkillable: []identity{{10, 3}}, want: 10,
 		},
 		"an editor's headless child": {programs: programs{program(10, 900, "godot -e"), program(11, 50, headless, childOf(10))}, want: 11},
 		"the engine and not its script": {
 			programs: programs{program(10, 900, "sh godot --headless"), program(11, 50, headless, childOf(10))}, want: 11,
 		},
-		"not a marked one":            {programs: programs{program(10, 900, headless, marked)}, want: stray, largerRun: 10},
-		"not one with an empty mark":  {programs: programs{program(10, 900, headless, withEnv("BOUNDRUN_PARENT="))}, want: stray, largerRun: 10},
+		"not a marked one":            {programs: programs{program(10, 900, headless, marked)}, want: stray, hasLargerRun: true},
+		"not one with an empty mark":  {programs: programs{program(10, 900, headless, withEnv("BOUNDRUN_PARENT="))}, want: stray, hasLargerRun: true},
 		"one with boundrun's options": {programs: programs{program(10, 900, headless, withEnv("BOUNDRUN_PARENTS=1"), withEnv("BOUNDRUN_TIMEOUT=5"))}, want: 10},
 		"one beside a smaller run":    {programs: programs{program(10, 100, headless, marked), program(11, 200, headless)}, want: 11},
 		"not a keeper's, under env -i": {
 			programs: programs{program(10, 9, "br x", asKeeper), program(11, 2, "sh x", childOf(10)), program(12, 900, headless, childOf(11))},
-			want:     stray, largerRun: 12,
+			want:     stray, hasLargerRun: true,
 		},
 		"not a marked script's, under env -i": {
-			programs: programs{program(10, 2, "sh x", marked), program(11, 900, headless, childOf(10))}, want: stray, largerRun: 11,
+			programs: programs{program(10, 2, "sh x", marked), program(11, 900, headless, childOf(10))}, want: stray, hasLargerRun: true,
 		},
 		"not boundrun.exe's, with a cleared environment": {
-			programs: programs{program(10, 9, `C:\bin\BoundRun.exe x`), program(11, 900, headless, childOf(10))}, want: stray, largerRun: 11,
+			programs: programs{program(10, 9, `C:\bin\BoundRun.exe x`), program(11, 900, headless, childOf(10))}, want: stray, hasLargerRun: true,
 		},
 		"one whose dead parent's pid went to a boundrun": {
 			programs: programs{program(10, 900, headless, childOf(11)), program(11, 9, "boundrun.exe x")}, want: 10,
@@ -143,18 +144,18 @@ func TestWhichEngineIsChosen(t *testing.T) {
 			programs: programs{program(10, 900, headless), program(11, 9, "boundrun x", childOf(10))}, want: 10,
 		},
 		"no part of a Linux shim": {
-			programs: programs{program(10, 9, headless), program(11, 8, headless, childOf(10), asKeeper)}, want: stray, largerRun: 10,
+			programs: programs{program(10, 9, headless), program(11, 8, headless, childOf(10), asKeeper)}, want: stray, hasLargerRun: true,
 		},
 		"no part of a macOS shim": {
 			programs: programs{
 				program(10, 9, headless), program(11, 8, headless, childOf(10), withEnv(platform.KeeperVariable+"=3")), program(12, 900, headless, childOf(11)),
 			},
-			want: stray, largerRun: 12,
+			want: stray, hasLargerRun: true,
 		},
 		"no part of a Windows shim": {
-			programs: programs{program(10, 9, headless), program(11, 8, headless, childOf(10), marked)}, want: stray, largerRun: 10,
+			programs: programs{program(10, 9, headless), program(11, 8, headless, childOf(10), marked)}, want: stray, hasLargerRun: true,
 		},
-		"not a Windows shim that waits":   {programs: programs{program(10, 9, headless)}, runPIDs: []int{10}, want: stray, largerRun: 10},
+		"not a Windows shim that waits":   {programs: programs{program(10, 9, headless)}, runPIDs: []int{10}, want: stray, hasLargerRun: true},
 		"one beside an orphan of a run":   {programs: programs{program(10, 9, "dotnet", marked), program(11, 9, "br", asKeeper)}, want: stray},
 		"one beside a run that was pid 1": {runPIDs: []int{1}, want: stray},
 		"one that is its own parent":      {programs: programs{program(10, 900, headless, childOf(10))}, want: 10},
@@ -163,12 +164,8 @@ func TestWhichEngineIsChosen(t *testing.T) {
 			snapshot := Snapshot{RunPIDs: c.runPIDs, Programs: append(c.programs, program(1, 5, "init", childOf(0)), program(stray, 1, headless))}
 			for range 2 { // in either order
 				chosen, found := choose(snapshot, c.unkillable)
-				largerRun := 0
-				if chosen.largerRun != nil {
-					largerRun = chosen.largerRun.PID
-				}
-				if !found || chosen.victim.PID != c.want || largerRun != c.largerRun {
-					t.Errorf("chose %d below run %d, want %d below run %d", chosen.victim.PID, largerRun, c.want, c.largerRun)
+				if !found || chosen.victim.PID != c.want || chosen.hasLargerRun != c.hasLargerRun {
+					t.Errorf("chose %d with a larger run %t, want %d and %t", chosen.victim.PID, chosen.hasLargerRun, c.want, c.hasLargerRun)
 				}
 				slices.Reverse(snapshot.Programs)
 			}

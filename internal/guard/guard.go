@@ -5,8 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
+	"slices"
 	"time"
 
 	"boundrun/limits"
@@ -26,129 +26,119 @@ type Guard struct {
 	MinFree limits.Floor
 	DryRun  bool
 	Log     func(line string)
-}
 
-// monitor is a running guard.
-type monitor struct {
-	Guard
 	started      time.Time
 	shortage     limits.Shortage
-	chosenBefore map[identity]bool // at an earlier step of this shortage
-	unkillable   map[identity]bool // a kill failed, or did not end them
-	announced    map[identity]bool // by a dry run
-	loggedAt     map[topic]time.Time
+	chosenBefore []identity // at an earlier step of this shortage
+	unkillable   []identity // a kill failed, or did not end them
+	announced    identity   // by a dry run
+	loggedAt     time.Time  // when idle last did
 }
 
 // Run watches until the context ends. It fails only if memory cannot be measured at the start.
-func (g Guard) Run(ctx context.Context) error {
+func (g *Guard) Run(ctx context.Context) error {
 	system, err := g.Machine.Memory()
 	if err != nil {
 		return fmt.Errorf("cannot measure free memory: %w", err)
 	}
-	m := &monitor{
-		Guard:        g,
-		started:      time.Now(),
-		chosenBefore: map[identity]bool{},
-		unkillable:   map[identity]bool{},
-		announced:    map[identity]bool{},
-		loggedAt:     map[topic]time.Time{},
-	}
-	m.Log(m.describeStart(system))
+	g.started = time.Now()
+	g.Log(g.describeStart(system))
 	for ctx.Err() == nil {
-		pause, err := m.step(ctx)
+		pause, err := g.step(ctx)
 		if err != nil {
-			m.logHourly(measuringFails, "cannot measure, so nothing is ended: "+err.Error())
-			m.forgetShortage()
-			pause = idlePause
+			pause = g.idle("cannot measure, so nothing is ended: " + err.Error())
 		}
 		sleep(ctx, pause)
 	}
 	return nil
 }
 
+// idle logs a state that can last for days, and so at most hourly. It gives the time until the next step.
+func (g *Guard) idle(why string) time.Duration {
+	if time.Since(g.loggedAt) >= time.Hour {
+		g.loggedAt = time.Now()
+		g.Log(why)
+	}
+	g.forgetShortage()
+	return idlePause
+}
+
 // step ends at most one engine, and gives the time until the next step.
-func (m *monitor) step(ctx context.Context) (time.Duration, error) {
-	system, err := m.Machine.Memory()
+func (g *Guard) step(ctx context.Context) (time.Duration, error) {
+	system, err := g.Machine.Memory()
 	if err != nil {
 		return 0, err
 	}
-	if !system.Below(m.MinFree) {
-		m.forgetShortage()
-		return max(limits.Limits{MinFree: m.MinFree}.SampleInterval(0, system), shortestPause), nil
+	if !system.Below(g.MinFree) {
+		g.forgetShortage()
+		return max(limits.Limits{MinFree: g.MinFree}.SampleInterval(0, system), shortestPause), nil
 	}
-	snapshot, err := m.Machine.Processes()
+	snapshot, err := g.Machine.Processes()
 	if err != nil {
 		return 0, err
 	}
-	m.forgetEnded(snapshot)
-	chosen, found := choose(snapshot, m.unkillable)
+	g.unkillable = slices.DeleteFunc(g.unkillable, func(id identity) bool { return !snapshot.has(id) })
+	chosen, found := choose(snapshot, g.unkillable)
 	if !found {
-		m.logHourly(nothingToEnd, m.describeShortage(system)+", but there is no headless, unwrapped engine to end")
-		m.forgetShortage()
+		return g.idle(g.describeShortage(system) + ", but there is no headless, unwrapped engine to end"), nil
+	}
+	if g.announced == identify(chosen.victim) {
 		return idlePause, nil
 	}
-	if m.announced[identify(chosen.victim)] {
-		return idlePause, nil
-	}
-	if !m.mustEnd(chosen) {
+	if !g.mustEnd(chosen) {
 		return shortestPause, nil
 	}
 	// On a machine that is swapping, the snapshot can take seconds, in which the shortage may pass.
-	system, err = m.Machine.Memory()
+	system, err = g.Machine.Memory()
 	if err != nil {
 		return 0, err
 	}
-	if system.Below(m.MinFree) && ctx.Err() == nil {
-		m.end(ctx, chosen.victim, system)
+	if system.Below(g.MinFree) && ctx.Err() == nil {
+		g.end(ctx, chosen.victim, system)
 	}
-	m.forgetShortage()
+	g.forgetShortage()
 	return shortestPause, nil
 }
 
 // mustEnd lets a larger run stop itself first. It also wants the victim chosen twice, since a shim
 // looks like an engine for its first moments.
-func (m *monitor) mustEnd(chosen choice) bool {
+func (g *Guard) mustEnd(chosen choice) bool {
 	others := limits.OtherRuns{Any: true}
-	if chosen.largerRun != nil {
+	if chosen.hasLargerRun {
 		others.Largest = "a run" // under one name, so that a series of runs cannot put the guard off for ever
 	}
-	isSecondTime := m.chosenBefore[identify(chosen.victim)]
-	m.chosenBefore[identify(chosen.victim)] = true
-	return m.shortage.MustStop(time.Since(m.started), others) && isSecondTime
+	isSecondTime := slices.Contains(g.chosenBefore, identify(chosen.victim))
+	g.chosenBefore = append(g.chosenBefore, identify(chosen.victim))
+	return g.shortage.MustStop(time.Since(g.started), others) && isSecondTime
 }
 
-func (m *monitor) end(ctx context.Context, victim platform.Program, system limits.System) {
-	reason := m.describeShortage(system) + ": " + describeCommand(victim)
-	if m.DryRun {
-		m.announced[identify(victim)] = true
-		m.Log(fmt.Sprintf("would end %s, as %s", describeProcess(victim), reason))
+func (g *Guard) end(ctx context.Context, victim platform.Program, system limits.System) {
+	process := fmt.Sprintf("pid %d (%v)", victim.PID, limits.Size(victim.Bytes))
+	reason := g.describeShortage(system) + ": " + describeCommand(victim)
+	if g.DryRun {
+		g.announced = identify(victim)
+		g.Log(fmt.Sprintf("would end %s, as %s", process, reason))
 		return
 	}
 	// The kill comes before its line, so that a stalled log cannot delay it.
-	err := m.Machine.Kill(victim)
+	err := g.Machine.Kill(victim)
 	switch {
 	case err == nil:
-		m.Log(fmt.Sprintf("ended %s, as %s", describeProcess(victim), reason))
+		g.Log(fmt.Sprintf("ended %s, as %s", process, reason))
 	case !errors.Is(err, os.ErrProcessDone):
-		m.unkillable[identify(victim)] = true
-		m.Log(fmt.Sprintf("cannot end %s: %v; %s", describeProcess(victim), err, reason))
+		g.unkillable = append(g.unkillable, identify(victim))
+		g.Log(fmt.Sprintf("cannot end %s: %v; %s", process, err, reason))
 		return
 	}
-	isGone := awaitGone(ctx, m.Machine, identify(victim))
+	isGone := awaitGone(ctx, g.Machine, identify(victim))
 	if !isGone && ctx.Err() == nil {
-		m.unkillable[identify(victim)] = true
-		m.Log(fmt.Sprintf("pid %d is still there %v after it was killed; going on without it", victim.PID, goneWithin))
+		g.unkillable = append(g.unkillable, identify(victim))
+		g.Log(fmt.Sprintf("pid %d is still there %v after it was killed; going on without it", victim.PID, goneWithin))
 	}
-	awaitFreedMemory(ctx, m.Machine)
+	awaitFreedMemory(ctx, g.Machine)
 }
 
-func (m *monitor) forgetShortage() {
-	m.shortage.Relieved()
-	clear(m.chosenBefore)
-}
-
-func (m *monitor) forgetEnded(snapshot Snapshot) {
-	for _, remembered := range []map[identity]bool{m.unkillable, m.announced, m.chosenBefore} {
-		maps.DeleteFunc(remembered, func(id identity, _ bool) bool { return !snapshot.has(id) })
-	}
+func (g *Guard) forgetShortage() {
+	g.shortage.Relieved()
+	g.chosenBefore = nil
 }

@@ -76,7 +76,8 @@ func (m *fakeMachine) guardFor(t *testing.T, d time.Duration, dryRun bool) (err 
 		ctx, cancel := context.WithTimeout(t.Context(), d)
 		defer cancel()
 		log := func(line string) { m.log = append(m.log, line) }
-		err = Guard{Machine: m, MinFree: limits.Floor{Size: limits.GB}, DryRun: dryRun, Log: log}.Run(ctx)
+		guard := Guard{Machine: m, MinFree: limits.Floor{Size: limits.GB}, DryRun: dryRun, Log: log}
+		err = guard.Run(ctx)
 	})
 	return err
 }
@@ -210,7 +211,7 @@ func TestGuardThatCannotMeasureDoesNotStart(t *testing.T) {
 
 func TestCommandIsLoggedAsOneLineWithoutSecrets(t *testing.T) {
 	p := platform.Program{Args: []string{"godot", "--password", "hunter2", "a\nb\x1b[2J\u202e " + strings.Repeat("ä", 5000) + ".tscn"}, Dir: "/x\ry"}
-	want := "godot a b\ufffd " + strings.Repeat("ä", longestCommand-11) + "... (in /x y)"
+	want := "godot a b\ufffd " + strings.Repeat("ä", (longestCommand-16)/2) + "... (in /x y)"
 	if got := describeCommand(p); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

@@ -3,37 +3,17 @@ package guard
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"boundrun/internal/godot"
+	"boundrun/internal/phrase"
 	"boundrun/limits"
 	"boundrun/logfile"
 	"boundrun/platform"
 )
 
-const (
-	longestCommand = 400 // characters
-	repeatAfter    = time.Hour
-)
+const longestCommand = 400 // bytes
 
-// topic is a state that can last for days, and so must not fill the log.
-type topic int
-
-const (
-	measuringFails topic = iota
-	nothingToEnd
-)
-
-func (m *monitor) logHourly(about topic, line string) {
-	last, wasLogged := m.loggedAt[about]
-	if wasLogged && time.Since(last) < repeatAfter {
-		return
-	}
-	m.loggedAt[about] = time.Now()
-	m.Log(line)
-}
-
-func (g Guard) describeStart(system limits.System) string {
+func (g *Guard) describeStart(system limits.System) string {
 	line := fmt.Sprintf("watching: %v of %v is free, and the level is %v", system.Free, system.Total, g.MinFree.On(system.Total))
 	if g.DryRun {
 		line += "; this is a dry run, which ends nothing"
@@ -41,12 +21,8 @@ func (g Guard) describeStart(system limits.System) string {
 	return line
 }
 
-func (g Guard) describeShortage(system limits.System) string {
+func (g *Guard) describeShortage(system limits.System) string {
 	return fmt.Sprintf("free memory is %v, below the level of %v", system.Free, g.MinFree.On(system.Total))
-}
-
-func describeProcess(p platform.Program) string {
-	return fmt.Sprintf("pid %d (%v)", p.PID, limits.Size(p.Bytes))
 }
 
 // describeCommand gives the program, its script or scene, and its folder, which tells worktrees apart, as one line.
@@ -60,9 +36,5 @@ func describeCommand(p platform.Program) string {
 }
 
 func printable(text string) string {
-	text = logfile.Printable(text)
-	if cut := fmt.Sprintf("%.*s", longestCommand, text); cut != text {
-		return cut + "..."
-	}
-	return text
+	return phrase.Clip(logfile.Printable(text), longestCommand)
 }

@@ -169,7 +169,7 @@ func (s *summary) addWarnings() {
 	for _, warning := range warnings[:min(len(warnings), shownWarnings)] {
 		text := "warning: " + strings.TrimPrefix(describeError(warning), "error: ")
 		s.entries = append(s.entries, entry{text: s.annotation("warning", warning) + Line(text), priority: useful})
-		s.keepHint(warning.Hint)
+		s.hints = append(s.hints, warning.Hint)
 	}
 	if more := len(warnings) - shownWarnings; more > 0 {
 		s.add(needed, "", fmt.Sprintf("and %s; --report lists all", phrase.Count(more, "more warning")))
@@ -186,21 +186,17 @@ func (s *summary) addLastLines() {
 }
 
 func (s *summary) addErrors() {
-	type place struct {
-		file string
-		line int
-	}
-	seen := map[place]int{}
+	seen := map[string]int{}
 	shown := 0
 	for _, e := range s.report.Causes() {
-		at := place{e.File, e.Line}
+		at := describePlace(e.File, e.Line)
 		seen[at]++
 		if shown == shownErrors || (e.File != "" && seen[at] > shownPerPlace) {
 			continue
 		}
 		text := s.annotation("error", e) + Line(describeError(e))
 		s.entries = append(s.entries, entry{text: text, priority: neededIf(shown < neededErrors), isError: true})
-		s.keepHint(e.Hint)
+		s.hints = append(s.hints, e.Hint)
 		shown++
 	}
 }
@@ -216,58 +212,37 @@ func (s *summary) addReason() {
 	}
 }
 
-func (s *summary) keepHint(hint string) {
-	if hint != "" && !slices.Contains(s.hints, hint) {
-		s.hints = append(s.hints, hint)
-	}
-}
-
 func (s *summary) addHints() {
-	for _, hint := range s.report.Hints {
-		s.keepHint(hint)
-	}
-	for i, hint := range s.hints {
-		s.add(neededIf(i < neededHints), "hint: ", hint)
+	var shown []string
+	for _, hint := range slices.Concat(s.hints, s.report.Hints) {
+		if hint != "" && !slices.Contains(shown, hint) {
+			s.add(neededIf(len(shown) < neededHints), "hint: ", hint)
+			shown = append(shown, hint)
+		}
 	}
 }
 
-// text joins the entries that there is room for, and says after the last error how many were left out.
+// text joins the entries of the highest priority that there is room for, in their order.
+// After the last error, it says how many were left out.
 func (s *summary) text(room int) string {
-	entries := fit(s.entries, room)
+	lines := make([]string, len(s.entries))
 	moreErrors := len(s.report.Causes()) + s.report.UnlistedErrors
 	lastError := -1
-	for i, e := range entries {
-		if e.isError {
-			moreErrors--
-			lastError = i
-		}
-	}
-	var text strings.Builder
-	for i, e := range entries {
-		text.WriteString(e.text)
-		if i == lastError && moreErrors > 0 {
-			text.WriteString(Line(fmt.Sprintf("and %d more; see the log, or --report", moreErrors)))
-		}
-	}
-	return text.String()
-}
-
-// fit keeps the entries of the highest priority that there is room for, in their order.
-func fit(entries []entry, room int) []entry {
-	kept := make([]bool, len(entries))
 	for _, priority := range []priority{needed, useful, optional} {
-		for i, e := range entries {
-			if e.priority == priority && len(e.text) <= room {
-				kept[i] = true
-				room -= len(e.text)
+		for i, e := range s.entries {
+			if e.priority != priority || len(e.text) > room {
+				continue
+			}
+			lines[i] = e.text
+			room -= len(e.text)
+			if e.isError {
+				moreErrors--
+				lastError = max(lastError, i)
 			}
 		}
 	}
-	var fitting []entry
-	for i, e := range entries {
-		if kept[i] {
-			fitting = append(fitting, e)
-		}
+	if lastError >= 0 && moreErrors > 0 {
+		lines[lastError] += Line(fmt.Sprintf("and %d more; see the log, or --report", moreErrors))
 	}
-	return fitting
+	return strings.Join(lines, "")
 }

@@ -27,7 +27,10 @@ func Install(program string, flags []string) error {
 	if _, err := Uninstall(); err != nil {
 		return err
 	}
-	if err := installAndStart(handle); err != nil {
+	if err = handle.Install(); err == nil {
+		err = handle.Start()
+	}
+	if err != nil {
 		// What is left would start at the next login, though the user was told that it failed.
 		if err := handle.Uninstall(); err != nil {
 			_ = os.Remove(file) // it may never have been written
@@ -35,13 +38,6 @@ func Install(program string, flags []string) error {
 		return fmt.Errorf("%s did not take the service, so none is installed now; for the reason, see %s: %w", manager, logLocation(), err)
 	}
 	return nil
-}
-
-func installAndStart(handle service.Service) error {
-	if err := handle.Install(); err != nil {
-		return err
-	}
-	return handle.Start()
 }
 
 // Uninstall stops the service and removes it, if there is one.
