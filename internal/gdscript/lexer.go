@@ -36,7 +36,13 @@ func (t Token) Is(texts ...string) bool {
 // Statement is the tokens of a line, and of the lines that brackets or a backslash join to it.
 type Statement struct {
 	Tokens []Token
-	Indent int // in bytes
+	Spans  []Span // of the tokens
+	Indent int    // in bytes
+}
+
+// Span is the bytes of the source from Start up to End.
+type Span struct {
+	Start, End int
 }
 
 // At gives the token at an index, or the zero token beyond either end.
@@ -50,7 +56,7 @@ func (s Statement) At(index int) Token {
 // Statements splits source, and leaves out its comments. A statement's tokens are valid until the next is given.
 func Statements(source string) iter.Seq[Statement] {
 	return func(yield func(Statement) bool) {
-		l := lexer{rest: strings.TrimPrefix(source, "\uFEFF"), line: 1}
+		l := lexer{rest: strings.TrimPrefix(source, "\uFEFF"), size: len(source), line: 1}
 		for l.rest != "" {
 			l.readStatement()
 			if len(l.Tokens) > 0 && !yield(l.Statement) {
@@ -63,11 +69,12 @@ func Statements(source string) iter.Seq[Statement] {
 type lexer struct {
 	Statement
 	rest string
+	size int // of the whole source
 	line int
 }
 
 func (l *lexer) readStatement() {
-	l.Statement = Statement{Tokens: l.Tokens[:0], Indent: len(l.rest) - len(strings.TrimLeft(l.rest, " \t"))}
+	l.Statement = Statement{Tokens: l.Tokens[:0], Spans: l.Spans[:0], Indent: len(l.rest) - len(strings.TrimLeft(l.rest, " \t"))}
 	depth := 0
 	continued := false
 	for l.rest != "" {
@@ -82,7 +89,9 @@ func (l *lexer) readStatement() {
 			comment, _, _ := strings.Cut(l.rest, "\n")
 			l.take(len(comment))
 		default:
+			start := l.size - len(l.rest)
 			next := l.token()
+			l.Spans = append(l.Spans, Span{start, l.size - len(l.rest)})
 			if next.Is("(", "[", "{") {
 				depth++
 			} else if next.Is(")", "]", "}") {
