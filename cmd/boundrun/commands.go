@@ -55,7 +55,7 @@ func (a *app) dispatch(ctx context.Context, args []string) int {
 		}
 		return err
 	})
-	root.AddCommand(a.checkCommand(line), a.importCommand(line), a.verifyCommand(line),
+	root.AddCommand(a.checkCommand(line), a.playCommand(line), a.importCommand(line), a.verifyCommand(line),
 		a.statusCommand(), a.doctorCommand(line), a.initCommand(), hookCommand())
 	root.SetArgs(args)
 	root.SetOut(a.console.out)
@@ -87,6 +87,18 @@ func (a *app) checkCommand(line *config.CommandLine) *cobra.Command {
 The game does not start. addons/ is checked only when named. Of a Markdown file, the GDScript blocks are compiled.`,
 		Example: "  boundrun check\n  boundrun check player addons/my_plugin\n  boundrun check guide.md",
 	}, config.Check, line, "exclude")
+}
+
+func (a *app) playCommand(line *config.CommandLine) *cobra.Command {
+	return a.taskCommand(&cobra.Command{
+		Use:   "play [FILE...]",
+		Short: "Explore the game, or take the steps of a playthrough",
+		Long: `Play a Godot 4 game with real input, in its own time and as fast as the machine can.
+With no file, explore it for 60 seconds. A playthrough is a JSON file of steps, such as
+  {"steps": [{"action": "click", "text": "New game"}, {"action": "until", "that": "Wallet.coins >= 3"}]}
+The actions are click, brush, press, type, wait, until, screenshot and explore.`,
+		Example: "  boundrun play\n  boundrun play tests/shop.json",
+	}, config.Play, line, "expect", "watch")
 }
 
 func (a *app) importCommand(line *config.CommandLine) *cobra.Command {

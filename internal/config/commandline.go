@@ -20,16 +20,17 @@ const (
 	Run    Task = "run"
 	Check  Task = "check"
 	Import Task = "import"
+	Play   Task = "play"
 	Verify Task = "verify"
 )
 
 // subcommands are the words that name no program, unless they follow "--".
-var subcommands = []string{"check", "import", "verify", "status", "doctor", "init", "hook", "completion", "help", "__complete", "__completeNoDesc"}
+var subcommands = []string{"check", "import", "play", "verify", "status", "doctor", "init", "hook", "completion", "help", "__complete", "__completeNoDesc"}
 
 // CommandLine is boundrun's arguments, read.
 type CommandLine struct {
 	Task  Task
-	Words []string // the command; for Check, paths; for Verify, the names of gates
+	Words []string // the command; for Check and Play, paths; for Verify, the names of gates
 	Flags Settings
 	Dir   string // the absolute working directory
 	Err   error  // a fault in the line, which still gets a report
@@ -62,7 +63,7 @@ func (g Gate) CommandLine(dir string) CommandLine {
 		return line
 	}
 	switch task := Task(line.Words[0]); task {
-	case Check, Import:
+	case Check, Import, Play:
 		flags := line.newFlagSet()
 		if err := flags.Parse(line.Words[1:]); err != nil {
 			line.Err = explainFlagError(err)
@@ -72,7 +73,7 @@ func (g Gate) CommandLine(dir string) CommandLine {
 	case Verify:
 		line.Err = errors.New("a gate cannot run `boundrun verify`; list its gates here instead")
 	default:
-		line.Err = fmt.Errorf("a gate can run `boundrun check`, `boundrun import` or a command, but not `boundrun %s`", task)
+		line.Err = fmt.Errorf("a gate can run `boundrun check`, `boundrun import`, `boundrun play` or a command, but not `boundrun %s`", task)
 	}
 	return line
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tailscale/hujson"
+
 	"boundrun/internal/disk"
 	"boundrun/internal/judge"
 	"boundrun/internal/textfile"
@@ -66,9 +68,10 @@ func expectList(text string) ([]string, error) {
 		Expect []string `json:"expect"`
 	}
 	const form = `want JSON such as {"expect": ["LEVEL DONE"]}`
-	err := json.Unmarshal([]byte(text), &playthrough)
+	plain, _ := hujson.Standardize([]byte(text + "\n")) // it may have comments; what this cannot read comes back as it is
+	err := json.Unmarshal(plain, &playthrough)
 	if syntaxErr, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("line %d: %w; %s", 1+strings.Count(text[:syntaxErr.Offset], "\n"), err, form)
+		return nil, fmt.Errorf("line %d: %w; %s", 1+strings.Count(text[:min(int(syntaxErr.Offset), len(text))], "\n"), err, form)
 	}
 	if err != nil || playthrough.Expect == nil {
 		return nil, errors.New(`it has no "expect" list of texts; ` + form)

@@ -84,8 +84,9 @@ func (j *Judge) watchProgress(activity supervise.Activity) (soon bool) {
 	if !prospect.spins {
 		still = min(still, activity.IdleFor)
 	}
-	// Files come last, since it takes time to look at them. An engine in the debugger will never finish one.
-	if still >= prospect.patience && (prospect == inDebugger || !j.wroteWithin(prospect.patience, activity)) {
+	// Files come last, since it takes time to look at them. An engine in the debugger will never finish one,
+	// and those of a run that ends at its first error are thrown away.
+	if still >= prospect.patience && (prospect == inDebugger || prospect == firstError || !j.wroteWithin(prospect.patience, activity)) {
 		p.endedAs = prospect
 	}
 	return prospect.patience < fullPatience || p.failedFrames > 0

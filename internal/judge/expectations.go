@@ -83,7 +83,7 @@ func (e expectation) complaint() string {
 	case e.purpose == forbidden && e.matched:
 		return fmt.Sprintf(`printed the forbidden "%v": %s`, e.pattern, e.line)
 	case e.purpose == expected && !e.matched:
-		return fmt.Sprintf(`never printed the expected "%v"`, e.pattern)
+		return e.pattern.Missed()
 	case e.purpose == until && !e.matched:
 		return fmt.Sprintf(`never printed "%v", for which --until waited`, e.pattern)
 	case e.purpose == ready && !e.matched:
@@ -91,4 +91,9 @@ func (e expectation) complaint() string {
 	default:
 		return ""
 	}
+}
+
+// Missed is the error's message for an expected pattern that no line has matched.
+func (p Pattern) Missed() string {
+	return fmt.Sprintf(`never printed the expected "%v"`, p)
 }

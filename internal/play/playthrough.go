@@ -25,7 +25,7 @@ const (
 
 // playthrough is a file of steps that has been found free of mistakes.
 type playthrough struct {
-	Steps    []step   `json:"steps"`
+	Steps    []step   `json:"steps,omitempty"`
 	Expect   []string `json:"expect,omitempty"`
 	Scene    string   `json:"scene,omitempty"`
 	Seed     int64    `json:"seed"`

@@ -13,14 +13,18 @@ var gameOptions = []string{"run-for", "until", "autoload", "offscreen", "produce
 // expectations say what a command must print, and so are meant for no check or import.
 var expectations = []string{"expect", "expect-file"}
 
+// playOptions are those of both kinds that `boundrun play` heeds, if they are asked of it.
+var playOptions = []string{"offscreen", "produces", "expect", "expect-file"}
+
 // applicable leaves out the settings that are not meant for a program, with a note where someone might count on them.
 func (j *Job) applicable(settings config.Settings, p *program) (config.Settings, error) {
 	var kept config.Settings
 	for _, setting := range settings {
 		isForCommands := slices.Contains(gameOptions, setting.Name) || slices.Contains(expectations, setting.Name)
-		if j.Task != config.Run && isForCommands {
+		isForPlay := j.Task == config.Play && j.wasAskedOfThisRun(setting) && slices.Contains(playOptions, setting.Name)
+		if j.Task != config.Run && isForCommands && !isForPlay && p.server == nil {
 			if j.wasAskedOfThisRun(setting) {
-				return nil, fmt.Errorf("%s is for a run of the game, not for a check or an import; leave it out", setting.Name)
+				return nil, fmt.Errorf("%s is for a run of the game, not for `boundrun %s`; leave it out", setting.Name, j.Task)
 			}
 			continue
 		}
@@ -58,7 +62,7 @@ func (j *Job) whyLeftOut(setting config.Setting, p *program) string {
 		return "--version and --help start no game"
 	case excludes && j.Task == config.Import:
 		return "an import takes in every file"
-	case excludes && j.Task == config.Run && !exports:
+	case excludes && j.Task != config.Check && !exports:
 		return "it is for `boundrun check`"
 	case setting.Name == "keep-going" && setting.Origin == config.FromFlag:
 		return "it is for `boundrun verify`"

@@ -11,25 +11,29 @@ import (
 	"boundrun/internal/verdict"
 )
 
-// hookGame has a game load the hook, if --run-for or --autoload needs it, and gives the engine's arguments for that.
+// hookGame has a game load the hook, if --run-for, --autoload or a driver needs it, and gives the engine's arguments for that.
 func (s *start) hookGame(args []string) ([]string, error) {
 	e := s.engine
-	if s.kind != game || e.playsPack() || (s.options.RunFor == 0 && s.autoload == "") {
+	project, autoload := s.project, s.autoload
+	if s.driven != nil {
+		project, autoload = s.driven.Copy, s.driven.Driver
+	}
+	if s.kind != game || e.playsPack() || (s.options.RunFor == 0 && autoload == "") {
 		return args, nil
 	}
 	dir, err := s.scratchDir(godot.HelperExtension)
 	if err != nil {
 		return nil, err
 	}
-	s.hook = godot.Hook{Dir: dir, Autoload: s.autoload}
-	s.stage, err = stage.New(s.scratchPath("stage"), s.project.Dir, s.hook.Settings(s.project, e.version.Major))
+	s.hook = godot.Hook{Dir: dir, Autoload: autoload}
+	s.stage, err = stage.New(s.scratchPath("stage"), project.Dir, s.hook.Settings(project, e.version.Major))
 	if err != nil {
 		return nil, err
 	}
 	if s.options.RunFor > 0 {
 		s.frames = &frameCounter{wanted: s.options.RunFor, mayFreeze: s.options.LastsWhileWatched(), hook: s.hook}
 	}
-	return e.parsed.StartingIn(args, s.stage.Dir), s.hook.Write(s.project, e.version.Major, s.stage.Moves)
+	return e.parsed.StartingIn(args, s.stage.Dir), s.hook.Write(project, e.version.Major, s.stage.Moves)
 }
 
 // playsPack reports whether the engine brings its own game, or is a build that takes no --path.

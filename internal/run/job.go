@@ -86,12 +86,19 @@ func (j *Job) findCommands() error {
 	if len(j.Words) == 0 {
 		return errors.New("no command was given; try `boundrun godot --headless -s res://tests/run.gd`, or `boundrun --help`")
 	}
+	if err := j.addServers(); err != nil {
+		return err
+	}
+	return j.addProgram(j.Words, j.Request.engine, j.Settings, nil)
+}
+
+func (j *Job) addServers() error {
 	for _, server := range j.servers() {
 		if err := j.addServer(server); err != nil {
 			return fmt.Errorf("%s: %w", server.Name, err)
 		}
 	}
-	return j.addProgram(j.Words, j.Request.engine, j.Settings, nil)
+	return nil
 }
 
 func (j *Job) servers() []config.Server {
@@ -115,8 +122,11 @@ func (j *Job) findProjectEngine() error {
 	if project == "" || !godot.IsProject(project) {
 		return fmt.Errorf("no project.godot was found at or above %s; go to the project, or name it with --project DIR", cmp.Or(project, j.workDir()))
 	}
-	if len(j.servers()) > 0 {
+	if len(j.servers()) > 0 && j.Task != config.Play {
 		return errors.New("a gate that checks or imports takes no servers")
+	}
+	if err := j.addServers(); err != nil {
+		return err
 	}
 	command := godot.Command{Engine: godot.BareWord, Args: []string{"--path", project}}
 	return j.addProgram(slices.Concat([]string{command.Engine}, command.Args), newEngine(command, j.Dir), j.Settings, nil)

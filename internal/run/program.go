@@ -40,6 +40,8 @@ type program struct {
 	// helper is a script that the engine runs for boundrun, or nil.
 	helper *godot.Helper
 	claims func(logfile.Stream, godot.Record) bool
+	// driven is set for a game that a script of boundrun's plays.
+	driven *DrivenGame
 	// autoload is the script of --autoload, as the engine prints it.
 	autoload string
 }

@@ -126,6 +126,7 @@ func (s *start) addJudge() {
 		UserDir:    s.userDir.UserDir,
 		Claims:     s.claims,
 	}
+	subject.EndsAtFirstError = s.driven != nil
 	if s.engine != nil {
 		subject.Engine = true
 		subject.Args = s.engine.parsed
@@ -139,6 +140,8 @@ func (s *start) addJudge() {
 	s.judge = judge.New(subject, rules)
 	s.command.Observer = s.judge
 	switch {
+	case s.driven != nil:
+		s.command.Observer = &freezeWatch{Observer: s.judge, hook: s.hook, beginsWith: s.driven.BeginsWith, mayFreeze: s.options.Watch}
 	case s.frames != nil:
 		s.frames.Observer = s.judge
 		s.command.Observer = s.frames

@@ -88,6 +88,11 @@ func (j *Job) ScratchPath(purpose string) string {
 	return j.scratchPath(j.newStem(), purpose)
 }
 
+// KeptPath names a file or folder that lies beside the logs, and stays as long as they do.
+func (j *Job) KeptPath(purpose string) string {
+	return j.logStem(j.newStem()) + "." + purpose
+}
+
 // newStem gives a new start for the names of a log and its scratch files. No other run prunes those.
 func (j *Job) newStem() string {
 	primary := j.primary()

@@ -7,6 +7,7 @@ import (
 	"boundrun/internal/check"
 	"boundrun/internal/config"
 	"boundrun/internal/export"
+	"boundrun/internal/play"
 	"boundrun/internal/run"
 	"boundrun/internal/verdict"
 )
@@ -16,6 +17,8 @@ func Run(ctx context.Context, runner *run.Runner, request run.Request) verdict.R
 	switch {
 	case request.Task == config.Check:
 		return check.Run(ctx, runner, request)
+	case request.Task == config.Play:
+		return play.Run(ctx, runner, request)
 	case request.EngineArgs().Export && !request.EngineArgs().VersionOrHelp:
 		return export.Run(ctx, runner, request)
 	default:

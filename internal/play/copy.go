@@ -1,0 +1,158 @@
+package play
+
+import (
+	"embed"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"boundrun/internal/disk"
+	"boundrun/internal/godot"
+	"boundrun/internal/run"
+	"boundrun/platform"
+)
+
+//go:embed scripts
+var scripts embed.FS
+
+// helperDir is the folder of the copy that holds our scripts, their task and their journal.
+const helperDir = ".boundrun." + godot.HelperExtension
+
+// A folder that the engine skips may hold builds or raw art, but also data that the game opens.
+const largestSkippedFile = 1 << 20
+
+// The rewritten scripts and ours would raise warnings that a project may have made errors.
+const copySettings = `
+[debug]
+gdscript/warnings/enable=false
+[display]
+window/subwindows/embed_subwindows=true
+`
+
+// Where there is no virtual display, a screenshot needs a real window.
+const unwatchedSettings = `window/size/mode=0
+window/size/no_focus=true
+window/size/always_on_top=false
+window/vsync/vsync_mode=0
+`
+
+// task is what the driver reads.
+type task struct {
+	playthrough
+	Fenced  bool     `json:"fenced"`
+	Outside string   `json:"outside"` // the folder that stands in for the rest of the disk
+	Inputs  []string `json:"inputs"`  // the keys and built-in actions that the game's scripts name
+	Memory  memory   `json:"memory"`
+
+	scenes []string // the game's own
+}
+
+func (t task) writeTo(project godot.Project) error {
+	text, _ := json.Marshal(t) // it was read from JSON
+	_ = os.Remove(filepath.Join(project.Dir, helperDir, journalFile))
+	return os.WriteFile(filepath.Join(project.Dir, helperDir, "task.json"), text, 0o600)
+}
+
+// copyProject makes the copy that is played in the new folder root, and completes the task with what it has seen.
+func copyProject(project godot.Project, root string, t *task, watched bool) (game run.DrivenGame, err error) {
+	t.Fenced = t.has("explore")
+	t.Outside = filepath.ToSlash(filepath.Join(root, "outside"))
+	c := copier{task: t, from: project.Dir, to: filepath.Join(root, "copy", "game"), dataDir: filepath.Base(project.DataDir(4))}
+	if err := c.copyFolder(".", false, nil); err != nil {
+		return game, err
+	}
+	settings := copySettings
+	if !watched {
+		settings += unwatchedSettings
+	}
+	const comeFirst = `autoload/BoundrunAutoload="" ` // the hook fills this in, and it keeps its place
+	ours, _ := fs.Sub(scripts, "scripts")
+	err = errors.Join(
+		os.WriteFile(filepath.Join(c.to, godot.ProjectFile), slices.Concat([]byte(comeFirst), project.Raw, []byte(settings)), 0o600),
+		os.CopyFS(filepath.Join(c.to, helperDir), ours),
+	)
+	if err != nil {
+		return game, err
+	}
+	game.Copy, err = godot.OpenProject(c.to)
+	game.Driver = "res://" + helperDir + "/boundrun_driver.gd"
+	game.BeginsWith = filepath.Join(c.to, helperDir, journalFile)
+	game.Renders = t.has("screenshot")
+	if !t.RealTime {
+		game.Args = []string{"--fixed-fps", "60"}
+	}
+	if t.Scene != "" {
+		game.Args = append(game.Args, t.Scene)
+	}
+	return game, err
+}
+
+type copier struct {
+	task     *task
+	from, to string
+	dataDir  string
+}
+
+// copyFolder follows links, so that none in the copy leads out of it. above is the real folders on the way here.
+func (c copier) copyFolder(folder string, isSkipped bool, above []string) error {
+	from, to := filepath.Join(c.from, folder), filepath.Join(c.to, folder)
+	switch actual := disk.RealPath(from); {
+	case slices.Contains(above, actual), path.Base(folder) == ".git", actual == disk.RealPath(c.to):
+		return nil
+	case folder == c.dataDir+"/imported" && platform.LinkDir(from, to) == nil: // it is large, and only the editor writes there
+		return nil
+	case slices.Contains([]string{"editor", "exported", "shader_cache"}, strings.TrimPrefix(folder, c.dataDir+"/")) && path.Dir(folder) == c.dataDir:
+		return nil
+	default:
+		above = append(above, actual)
+	}
+	isHidden := folder != "." && strings.HasPrefix(path.Base(folder), ".")
+	isSkipped = (isSkipped || isHidden || disk.Exists(filepath.Join(from, ".gdignore"))) && !strings.HasPrefix(folder+"/", c.dataDir+"/")
+	err := os.MkdirAll(to, 0o700)
+	entries, _ := os.ReadDir(from) // what cannot be read cannot be played either
+	for _, entry := range entries {
+		name := path.Join(folder, entry.Name())
+		switch info, missing := os.Stat(filepath.Join(c.from, name)); {
+		case missing != nil || err != nil:
+		case info.IsDir():
+			err = c.copyFolder(name, isSkipped, above)
+		case info.Mode().IsRegular() && info.Size() > 0 && (!isSkipped || info.Size() <= largestSkippedFile):
+			err = c.copyFile(name, !isSkipped && !strings.HasPrefix(name, "addons/"))
+		case info.Size() == 0: // such as the lock, which Windows lets nobody open
+			err = os.WriteFile(filepath.Join(c.to, name), nil, 0o600)
+		}
+	}
+	return err
+}
+
+func (c copier) copyFile(name string, isGamesOwn bool) error {
+	from, to := filepath.Join(c.from, name), filepath.Join(c.to, name)
+	extension := path.Ext(name)
+	if isGamesOwn && (extension == ".tscn" || extension == ".scn") {
+		c.task.scenes = append(c.task.scenes, "res://"+name)
+	}
+	if extension != ".gd" && extension != ".tscn" && extension != ".tres" {
+		return unlessUnreadable(disk.CopyFile(from, to))
+	}
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return unlessUnreadable(err)
+	}
+	r := rewriter{task: c.task, notesInputs: isGamesOwn}
+	if extension == ".gd" {
+		return os.WriteFile(to, []byte(r.script(string(content))), 0o600)
+	}
+	return os.WriteFile(to, []byte(r.builtInScripts(string(content))), 0o600)
+}
+
+func unlessUnreadable(err error) error {
+	if errors.Is(err, fs.ErrPermission) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,236 @@
+package play
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"boundrun/internal/gdscript"
+)
+
+// The engine binds its methods when it compiles a script, so only the script's text can lead a call elsewhere.
+// Every line keeps its number, and every expression its type.
+
+const (
+	fence           = "preload('res://" + helperDir + "/boundrun_fence.gd')"
+	chance          = "preload('res://" + helperDir + "/boundrun_chance.gd')"
+	unknownReceiver = "null"
+)
+
+// These calls go to the method of the same name in the fence, or else in chance.
+var (
+	fencedCalls = []string{
+		"OS.shell_open", "OS.shell_show_in_file_manager", "OS.open_with_program", "OS.execute", "OS.execute_with_pipe",
+		"OS.create_process", "OS.create_instance", "OS.set_restart_on_exit", "OS.is_process_running", "OS.kill",
+		"OS.move_to_trash", "OS.alert", "DisplayServer.clipboard_set", "DisplayServer.clipboard_set_primary",
+	}
+	timedCalls = []string{"Time.get_ticks_msec", "Time.get_ticks_usec", "ResourceLoader.load_threaded_get_status"}
+)
+
+// The first two arguments of a method with one of these names go through the fence, whatever it is called on.
+var (
+	fileMethods = []string{
+		"open", "open_compressed", "open_encrypted", "open_encrypted_with_pass", "save", "save_encrypted", "save_encrypted_pass",
+		"save_custom", "save_png", "save_jpg", "save_webp", "save_exr", "save_dds", "save_to_wav", "save_support_data",
+		"write_to_filesystem", "pck_start", "take_over_path", "change_dir", "create_link", "copy", "copy_absolute", "rename",
+		"rename_absolute", "remove", "remove_absolute", "make_dir", "make_dir_absolute", "make_dir_recursive",
+		"make_dir_recursive_absolute", "set_unix_permissions", "set_hidden_attribute", "set_read_only_attribute",
+		"set_extended_attribute", "set_extended_attribute_string", "remove_extended_attribute",
+		// These only read, but must find what the others wrote.
+		"load", "load_from_file", "load_encrypted", "load_encrypted_pass", "file_exists", "dir_exists", "dir_exists_absolute",
+		"get_file_as_string", "get_file_as_bytes",
+	}
+	hostMethods = []string{
+		"connect_to_host", "connect_to_url", "create_client", "set_dest_address", "socket_send", "join_multicast_group",
+		"set_http_proxy", "set_https_proxy", "resolve_hostname", "resolve_hostname_addresses", "resolve_hostname_queue_item",
+	}
+)
+
+// rewriter edits the scripts of one file.
+type rewriter struct {
+	task        *task
+	notesInputs bool
+
+	gdscript.Statement
+	edits []edit
+}
+
+// edit puts text in the place of a span, which may be empty.
+type edit struct {
+	gdscript.Span
+	text string
+}
+
+// builtInScripts rewrites the scripts inside a scene or resource.
+func (r *rewriter) builtInScripts(text string) string {
+	const key = "\nscript/source = \""
+	parts := strings.Split(text, key)
+	for i, part := range parts[1:] {
+		end := gdscript.StringLength(part, `"`)
+		source := strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(part[:end])
+		if rewritten := r.script(source); rewritten != source {
+			parts[i+1] = strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(rewritten) + part[end:]
+		}
+	}
+	return strings.Join(parts, key)
+}
+
+func (r *rewriter) script(source string) string {
+	r.edits = nil
+	for r.Statement = range gdscript.Statements(source) {
+		for i, token := range r.Tokens {
+			r.noteInput(token)
+			if token.Kind == gdscript.Word && !r.At(i-1).Is("func", "signal") {
+				r.steady(i, source)
+				r.fenceIn(i, source)
+			}
+		}
+	}
+	slices.SortStableFunc(r.edits, func(a, b edit) int { return a.Start - b.Start })
+	var text strings.Builder
+	done := 0
+	for _, e := range r.edits {
+		text.WriteString(source[done:max(done, e.Start)])
+		text.WriteString(e.text)
+		done = max(done, e.End)
+	}
+	return text.String() + source[done:]
+}
+
+func (r *rewriter) noteInput(token gdscript.Token) {
+	const most = 200
+	isKey := token.Kind == gdscript.Word && strings.HasPrefix(token.Text, "KEY_")
+	isAction := token.Kind == gdscript.String && strings.HasPrefix(token.Text, "ui_")
+	if r.notesInputs && (isKey || isAction) && len(r.task.Inputs) < most && !slices.Contains(r.task.Inputs, token.Text) {
+		r.task.Inputs = append(r.task.Inputs, token.Text)
+	}
+}
+
+// steady makes the dice and the clock at the word i follow the seed and the frames.
+func (r *rewriter) steady(i int, source string) {
+	switch word := r.Tokens[i]; {
+	case r.isCall(i, timedCalls) && !r.task.RealTime:
+		r.replace(i, i, chance)
+	case r.isNew(i, "RandomNumberGenerator"):
+		r.wrap(i, i+4, chance+".seeded(", ")")
+	case !word.Is("randomize") || !r.At(i+1).Is("(") || !r.At(i+2).Is(")"):
+	case !r.At(i-1).Is(".") && !strings.Contains(source, "func randomize("):
+		r.replace(i, i, chance+".shuffle")
+	default:
+		if first, receiver := r.receiver(i, source); receiver != unknownReceiver && i+3 == len(r.Tokens) && first == 0 {
+			r.replace(first, i+2, chance+".shuffle("+receiver+")")
+		}
+	}
+}
+
+// fenceIn keeps what the word i names from reaching outside.
+func (r *rewriter) fenceIn(i int, source string) {
+	word, next := r.Tokens[i], r.At(i+1)
+	_, receiver := r.receiver(i, source)
+	switch {
+	case !r.task.Fenced:
+	case r.isCall(i, fencedCalls):
+		r.replace(i, i, fence)
+	case word.Is("OS", "DisplayServer") && !next.Is(".") && !r.At(i-1).Is("."): // as an Object, it has the fence's methods
+		if r.At(i-1).Is("as", "->") || (r.At(i-1).Is(":") && r.At(i-2).Kind == gdscript.Word) {
+			r.replace(i, i, "Object")
+		} else {
+			r.wrap(i, i, fence+".as_object(", ")")
+		}
+	case r.isNew(i, "HTTPClient", "UPNP"):
+		r.wrap(i, i+4, "("+fence+".cut_off(", ") as "+word.Text+")")
+	case word.Is("call", "call_deferred") && next.Is("(") && r.At(i+2).Kind == gdscript.String && r.At(i+3).Is(","):
+		r.fenceArguments(i+4, receiver, r.At(i+2).Text)
+	case word.Is("Callable") && next.Is("(") && r.At(r.argumentEnd(i+2)+1).Kind == gdscript.String:
+		name := r.argumentEnd(i+2) + 1
+		r.fenceCallable(i, name+1, unknownReceiver, r.At(name).Text)
+	case next.Is("("):
+		if r.At(i-1).Is(".") || (!word.Is("load") && !strings.Contains(source, "func "+word.Text+"(")) {
+			r.fenceArguments(i+2, receiver, word.Text)
+		}
+	case receiver != unknownReceiver && (next.Is(",", ")") || next.Kind == gdscript.NoToken || next.Is(".")):
+		// It may well be a variable named open or save, whose type must stay.
+		isCallable := strings.Contains(word.Text, "_") || strings.HasSuffix(receiver, "Access") || r.At(i+2).Is("bind", "call", "callv", "call_deferred")
+		if first, _ := r.receiver(i, source); isCallable {
+			r.fenceCallable(first, i, receiver, word.Text)
+		}
+	}
+}
+
+// guardOf names the fence's method for the arguments of a method, or is empty.
+func guardOf(method string) string {
+	switch {
+	case slices.Contains(fileMethods, method):
+		return "file"
+	case slices.Contains(hostMethods, method):
+		return "host"
+	default:
+		return ""
+	}
+}
+
+func (r *rewriter) fenceArguments(first int, receiver, method string) {
+	for range 2 {
+		end := r.argumentEnd(first)
+		takesItsTypeFromTheCall := r.At(first).Is("[", "{", "func")
+		if guard := guardOf(method); guard != "" && end > first && !takesItsTypeFromTheCall {
+			r.wrap(first, end-1, fmt.Sprintf("%s.%s(%s, &'%s', ", fence, guard, receiver, method), ")")
+		}
+		if !r.At(end).Is(",") {
+			return
+		}
+		first = end + 1
+	}
+}
+
+func (r *rewriter) fenceCallable(first, last int, receiver, method string) {
+	if guard := guardOf(method); guard != "" && last < len(r.Tokens) {
+		r.wrap(first, last, fence+".callable(", fmt.Sprintf(", &'%s', %s, &'%s')", guard, receiver, method))
+	}
+}
+
+// argumentEnd finds the comma or bracket that ends the argument which begins at first.
+func (r *rewriter) argumentEnd(first int) int {
+	depth := 0
+	for i := first; i < len(r.Tokens); i++ {
+		switch token := r.Tokens[i]; {
+		case depth == 0 && token.Is(",", ")"):
+			return i
+		case token.Is("(", "[", "{"):
+			depth++
+		case token.Is(")", "]", "}"):
+			depth--
+		}
+	}
+	return first // the script does not compile, and the engine will say so
+}
+
+// receiver gives what the member at i belongs to, if that is plain names, which can be evaluated once more.
+func (r *rewriter) receiver(i int, source string) (first int, text string) {
+	first = i
+	for r.At(first-1).Is(".") && r.At(first-2).Kind == gdscript.Word {
+		first -= 2
+	}
+	if first == i || r.At(first-1).Is(".") || r.At(first).Is("super") || r.At(first).Line != r.At(i-2).Line {
+		return i, unknownReceiver
+	}
+	return first, source[r.Spans[first].Start:r.Spans[i-2].End]
+}
+
+func (r *rewriter) isCall(i int, calls []string) bool {
+	return r.At(i+1).Is(".") && !r.At(i-1).Is(".") && slices.Contains(calls, r.Tokens[i].Text+"."+r.At(i+2).Text)
+}
+
+func (r *rewriter) isNew(i int, classes ...string) bool {
+	return r.Tokens[i].Is(classes...) && r.At(i+1).Is(".") && r.At(i+2).Is("new") && r.At(i+3).Is("(") && r.At(i+4).Is(")")
+}
+
+func (r *rewriter) replace(first, last int, text string) {
+	r.edits = append(r.edits, edit{gdscript.Span{Start: r.Spans[first].Start, End: r.Spans[last].End}, text})
+}
+
+func (r *rewriter) wrap(first, last int, before, after string) {
+	start, end := r.Spans[first].Start, r.Spans[last].End
+	r.edits = append(r.edits, edit{gdscript.Span{Start: start, End: start}, before})
+	r.edits = slices.Insert(r.edits, 0, edit{gdscript.Span{Start: end, End: end}, after}) // what began later ends sooner
+}

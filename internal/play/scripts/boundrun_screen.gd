@@ -1,0 +1,105 @@
+extends RefCounted
+# What a player sees: which nodes take a click now, where they are, and what they are called.
+
+const TAKE_CLICKS: PackedStringArray = ["BaseButton", "LineEdit", "TextEdit", "Slider", "ItemList", "Tree", "TabBar", "MenuBar", "PopupMenu"]
+const LONGEST_LABEL: int = 40
+
+var _root: Window
+var _unsorted: Array = []  # a node's signals are connected only after it has been added
+var _known: Array = []
+
+
+func _init(root: Window) -> void:
+	_root = root
+
+
+func add(node: Node) -> void:
+	if node is Control or node is CollisionObject2D or node is CollisionObject3D or node is PopupMenu:
+		_unsorted.append(node)
+
+
+func clickable() -> Array:
+	for node: Variant in _unsorted:
+		if is_instance_valid(node) and _listens(node) and node not in _known:
+			_known.append(node)
+	_unsorted.clear()
+	_known = _known.filter(func(node: Variant) -> bool: return is_instance_valid(node))
+	var front: Node = _root
+	for window: Window in _root.get_embedded_subwindows():
+		if (window.exclusive or window.popup_window) and not window.unfocusable:
+			front = window
+	return _known.filter(func(node: Node) -> bool:
+		return why_not_usable(node).is_empty() and (node == front or front.is_ancestor_of(node)) and is_on_screen(node))
+
+
+static func _listens(node: Node) -> bool:
+	if not node is Control and not node is Window:
+		return node.input_ray_pickable if node is CollisionObject3D and _hears(node, &"input_event") else node is CollisionObject2D and node.input_pickable and _hears(node, &"input_event")
+	for kind: String in TAKE_CLICKS:
+		if node.is_class(kind):
+			return true
+	if node is ScrollBar or node.get_parent() is Popup and not node.owner or node.mouse_filter == Control.MOUSE_FILTER_IGNORE:
+		return false
+	return _hears(node, &"gui_input") or node.has_method(&"_get_drag_data") or node is RichTextLabel and _hears(node, &"meta_clicked")
+
+
+static func _hears(node: Node, event: StringName) -> bool:
+	return node.has_method("_" + event) or not node.get_signal_connection_list(event).is_empty() or not node.get_signal_connection_list(&"mouse_entered").is_empty()
+
+
+func why_not_usable(node: Node) -> String:
+	if not node.is_inside_tree() or not node.get_window().visible or not (node is Window or node.is_visible_in_tree()):
+		return "hidden"
+	if node is BaseButton and node.disabled:
+		return "disabled"
+	return "" if node.can_process() else "paused"
+
+
+func is_on_screen(node: Node) -> bool:
+	return _root.get_visible_rect().has_point(area_of(node).get_center())
+
+
+# The area is in the coordinates of the game's screen. That of a body in the world is a point.
+func area_of(node: Node) -> Rect2:
+	if node is Window:
+		return Rect2(node.position, node.size)
+	if node is Control:
+		return node.get_screen_transform() * Rect2(Vector2.ZERO, node.size)
+	for child: Node in node.get_children():
+		if child is CollisionShape2D or child is CollisionShape3D:
+			return area_of(child)
+	if node is CanvasItem:
+		return Rect2(node.get_screen_transform().origin, Vector2.ZERO)
+	var camera: Camera3D = node.get_viewport().get_camera_3d()
+	var is_seen: bool = camera != null and camera.is_position_in_frustum(node.global_position)
+	return Rect2(camera.unproject_position(node.global_position) if is_seen else -Vector2.ONE, Vector2.ZERO)
+
+
+# The control that has taken the pointer from a node, or null. Engines before 4.3 cannot tell.
+func cover_of(node: Node) -> Node:
+	if not node is Control or not node.get_viewport().has_method(&"gui_get_hovered_control"):
+		return null
+	var hovered: Node = node.get_viewport().call(&"gui_get_hovered_control")
+	if hovered == null:
+		return node.get_window()
+	return null if hovered == node or node.is_ancestor_of(hovered) else hovered
+
+
+# A button's text may be its own, or that of a label inside it.
+static func texts_of(node: Node) -> PackedStringArray:
+	var texts: PackedStringArray = []
+	for part: Node in [node] + (node.find_children("*", "Label", true, false) if node is BaseButton else []):
+		if part is BaseButton or part is Label:
+			var text: Variant = part.get(&"text")
+			if text is String and not text.strip_edges().is_empty():
+				texts.append_array([part.tr(text).strip_edges(), text.strip_edges()])
+	return texts
+
+
+static func has_text(node: Node, wanted: String) -> bool:
+	return Array(texts_of(node)).any(func(text: String) -> bool: return text.nocasecmp_to(wanted.strip_edges()) == 0)
+
+
+static func label_of(node: Node) -> String:
+	var texts: PackedStringArray = texts_of(node)
+	return '"%s"' % texts[0].left(LONGEST_LABEL) if not texts.is_empty() else node.get_class() if "@" in node.name else str(node.name)
