@@ -10,7 +10,9 @@ import (
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
+	"boundrun/internal/play"
 	"boundrun/internal/textfile"
+	"boundrun/logfile"
 )
 
 const configHeader = "# Settings and gates for boundrun. `boundrun verify` runs the gates in order.\n" +
@@ -43,17 +45,26 @@ func Gates(project godot.Project, listing godot.Listing, dir string) []Gate {
 }
 
 func (s survey) playGates() (gates []Gate) {
+	boot := Gate{Name: "boot", Plays: true, Run: []string{"boundrun", "play"}, comment: "Explores the game as a player could, and fails if it logs an error or freezes."}
+	if why := play.WhyUnsafeToExplore(s.project); why != "" {
+		boot.Run, boot.setting = s.headlessEngine(), `run-for = "5s"`
+		boot.comment = "Starts the game, and fails if it logs an error or freezes. It is not explored, since " + logfile.Printable(why) + "."
+	}
 	if s.project.MainScene() != "" {
-		gates = append(gates, s.mainSceneGate())
+		gates = append(gates, boot)
+	}
+
+	playthroughs := Gate{Name: "playthroughs", Plays: true, Run: []string{"boundrun", "play"}, comment: "Takes the steps of these files. Add new ones here."}
+	for _, file := range s.own {
+		if filepath.Ext(file) == ".json" && s.project.Major() != 3 && play.IsPlaythrough(godot.FilePath(file, s.project.Dir)) {
+			playthroughs.Files = append(playthroughs.Files, file)
+			playthroughs.Run = append(playthroughs.Run, s.argument(file))
+		}
+	}
+	if len(playthroughs.Files) > 0 {
+		gates = append(gates, playthroughs)
 	}
 	return gates
-}
-
-func (s survey) mainSceneGate() Gate {
-	return Gate{
-		Name: "boot", Plays: true, Run: s.headlessEngine(), setting: `run-for = "5s"`,
-		comment: "Starts the main scene, and fails if it logs an error or freezes.",
-	}
 }
 
 func (s survey) headlessEngine(args ...string) []string {

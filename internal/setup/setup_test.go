@@ -84,6 +84,7 @@ func TestGatesFitTheProject(t *testing.T) {
 		noServers = " -nodeReuse:false -p:UseSharedCompilation=false\n"
 		godotSDK  = `<Project Sdk="Godot.NET.Sdk/4.4.1"/>`
 		adapter   = `<PackageReference Include="gdUnit4.test.adapter" Version="3.0.0"/>`
+		steps     = `{"steps": [{"action": "click", "text": "Buy"}]}`
 		aTest     = "\nfunc test_it():\n\tpass\n"
 	)
 	for name, c := range map[string]struct {
@@ -91,11 +92,21 @@ func TestGatesFitTheProject(t *testing.T) {
 		want  string
 	}{
 		"no main scene":         {nil, scripts},
-		"Godot 4":               {files{"project.godot": godot4 + mainScene}, scripts + "boot: godot --headless"},
+		"Godot 4":               {files{"project.godot": godot4 + mainScene}, scripts + "boot: boundrun play"},
 		"Godot 3":               {files{"project.godot": godot3 + mainScene}, scripts + "boot: godot --no-window"},
-		"main scene by uid":     {files{"project.godot": godot4 + `run/main_scene="uid://b1"`}, scripts + "boot: godot --headless"},
-		"main scene for PCs":    {files{"project.godot": godot4 + `run/main_scene.pc="res://a.tscn"`}, scripts + "boot: godot --headless"},
+		"main scene by uid":     {files{"project.godot": godot4 + `run/main_scene="uid://b1"`}, scripts + "boot: boundrun play"},
+		"main scene for PCs":    {files{"project.godot": godot4 + `run/main_scene.pc="res://a.tscn"`}, scripts + "boot: boundrun play"},
 		"main scene for phones": {files{"project.godot": godot4 + `run/main_scene.mobile="res://a.tscn"`}, scripts},
+
+		"native code": {files{"project.godot": godot4 + mainScene, "addons/a/a.gdextension": ""}, scripts + "boot: godot --headless"},
+		"playthroughs": {
+			files{
+				"game/project.godot": godot4, "game/tests/shop.json": steps, "game/intro.json": steps, "game/addons/a/demo.json": steps,
+				"game/tutorial.json": `{"steps": [{"action": "show_arrow"}]}`,
+			},
+			scripts + "playthroughs: boundrun play game/intro.json game/tests/shop.json",
+		},
+		"a playthrough on Godot 3": {files{"project.godot": godot3, "shop.json": steps}, scripts},
 
 		"no tests yet": {
 			files{

@@ -107,4 +107,3 @@ func hasEntry(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
-
