@@ -23,7 +23,6 @@ import (
 type Verification struct {
 	runner    *run.Runner
 	request   run.Request
-	keepGoing bool
 	project   godot.Project
 	dir       string       // in which the gates run
 	fitting   []setup.Gate // those that init would write
@@ -38,11 +37,10 @@ func New(runner *run.Runner, request run.Request) (*Verification, error) {
 	if request.Err != nil {
 		return nil, request.Err
 	}
-	options, err := config.Resolve(request.Settings)
-	if err != nil {
+	if _, err := config.Resolve(request.Settings); err != nil {
 		return nil, err
 	}
-	v := &Verification{runner: runner, request: request, keepGoing: options.KeepGoing}
+	v := &Verification{runner: runner, request: request}
 	all, err := v.allGates()
 	if err != nil {
 		return nil, err
@@ -116,7 +114,7 @@ func (v *Verification) runGate(ctx context.Context, gate *config.Gate) verdict.R
 	}
 	report := task.Run(ctx, v.runner, request)
 	v.csharp.note(gate, report)
-	if report.Status != verdict.Passed && (!v.keepGoing || ctx.Err() != nil) {
+	if report.Status != verdict.Passed && (!v.request.Resolve("keep-going").KeepGoing || ctx.Err() != nil) {
 		v.stoppedBy = gate.Name
 	}
 	return report

@@ -53,7 +53,8 @@ func (c command) corrected(line string, at int, prefixes []word, args []string) 
 			flag = "--run-for"
 		}
 		engine.flags = append(engine.flags, flag, duration.of(line))
-		engine.edits = append(engine.edits, deletionWithSpaceAfter(line, span{timeout[0].start, duration.end}))
+		rest := strings.TrimLeft(line[duration.end:], " \t")
+		engine.edits = append(engine.edits, edit{span: span{timeout[0].start, len(line) - len(rest)}})
 	}
 	engine.edits = append(engine.edits, insertion(at, strings.Join(append([]string{"boundrun"}, engine.flags...), " ")+" "))
 	return engine

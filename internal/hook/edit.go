@@ -16,12 +16,6 @@ func insertion(at int, text string) edit {
 	return edit{span{at, at}, text}
 }
 
-// deletionWithSpaceAfter takes out a word that others follow.
-func deletionWithSpaceAfter(line string, s span) edit {
-	s.end = len(line) - len(strings.TrimLeft(line[s.end:], " \t"))
-	return edit{span: s}
-}
-
 // deletionWithSpaceBefore takes out what ends a command.
 func deletionWithSpaceBefore(line string, s span) edit {
 	before := strings.TrimRight(line[:s.start], " \t")

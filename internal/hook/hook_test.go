@@ -23,8 +23,8 @@ func answer(input string) string {
 	return string(Answer(strings.NewReader(input)))
 }
 
-func claudeCall(tool, dir string, command any) object {
-	return object{"hook_event_name": "PreToolUse", "cwd": dir, "tool_name": tool, "tool_input": object{"command": command}}
+func claudeCall(tool, command string) object {
+	return object{"hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": object{"command": command}}
 }
 
 // claudeReason gives the reason of the denial that Claude Code would get, or empty if the hook says nothing.
@@ -89,12 +89,12 @@ func TestEachAgentOnWindowsIsAnsweredInItsOwnShape(t *testing.T) {
 }
 
 func TestCallThatMakesNoSenseGetsNoAnswer(t *testing.T) {
-	afterwards := claudeCall("Bash", "", "godot")
+	afterwards := claudeCall("Bash", "godot")
 	afterwards["hook_event_name"] = "PostToolUse"
 	for _, input := range []string{
 		"", "godot", "null", "[]", "{}", "\x00\xff", `{"tool_input":{"command":7}}`, `{"tool_input":"godot"}`, `{"tool_input":{"command":"godot"`,
-		`{"a":` + strings.Repeat("[", 1<<20), encode(t, afterwards), encode(t, claudeCall("apply_patch", "", "godot")),
-		encode(t, claudeCall("Bash", "", "godot #"+strings.Repeat("x", 9<<20))),
+		`{"a":` + strings.Repeat("[", 1<<20), encode(t, afterwards), encode(t, claudeCall("apply_patch", "godot")),
+		encode(t, claudeCall("Bash", "godot #"+strings.Repeat("x", 9<<20))),
 	} {
 		if got := answer(input); got != "" {
 			t.Errorf("have %.300s for %.100q", got, input)
@@ -109,7 +109,7 @@ func TestLineThatRepeatsItselfCostsLittle(t *testing.T) {
 	}
 	for _, tool := range []string{"Bash", "PowerShell"} {
 		for _, line := range lines {
-			if got := claudeReason(t, claudeCall(tool, "", line)); got != "" {
+			if got := claudeReason(t, claudeCall(tool, line)); got != "" {
 				t.Errorf("%s: have %.300s for %.100q", tool, got, line)
 			}
 		}

@@ -53,7 +53,11 @@ func findBareEngines(line string, shells ...shell) (engines []bareEngine, langua
 		return nil, bash
 	}
 	for _, language := range shells {
-		commands, parses := language.commands(line)
+		read := bashCommands
+		if language == powerShell {
+			read = powerShellCommands
+		}
+		commands, parses := read(line)
 		if !parses {
 			continue
 		}
@@ -65,13 +69,6 @@ func findBareEngines(line string, shells ...shell) (engines []bareEngine, langua
 		return engines, language
 	}
 	return nil, bash
-}
-
-func (s shell) commands(line string) (commands []command, parses bool) {
-	if s == powerShell {
-		return powerShellCommands(line)
-	}
-	return bashCommands(line)
 }
 
 // variableText goes by a variable's name alone: the engine for those that name one, and otherwise unknownText.

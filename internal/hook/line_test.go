@@ -19,7 +19,7 @@ func sendingTo(t *testing.T, tool string) agent {
 
 // isTold gives the corrected line, or the whole reason if there is none, or empty if the line is let through.
 func (a agent) isTold(line string) string {
-	reason := claudeReason(a.t, claudeCall(a.tool, "", line))
+	reason := claudeReason(a.t, claudeCall(a.tool, line))
 	if _, corrected, found := strings.Cut(reason, "Run this instead:\n"); found {
 		return corrected
 	}

@@ -6,6 +6,7 @@ package hook
 import (
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"boundrun/internal/phrase"
@@ -40,7 +41,7 @@ func powerShellCommands(line string) (commands []command, parses bool) {
 		case token.text == ")" || token.text == "}":
 			commands = append(commands, powerShellCommand(line, statement))
 			statement = []word{token} // the words that follow begin no command
-		case token.text == "&&" || strings.Contains("\n;|(", token.text):
+		case slices.Contains([]string{"\n", ";", "|", "&&", "("}, token.text):
 			commands = append(commands, powerShellCommand(line, statement))
 			statement = nil
 		default:

@@ -2,6 +2,7 @@
 package setup
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -69,10 +70,8 @@ func (w workspace) createConfig() Change {
 	switch {
 	case err != nil:
 		return Change{Path: path, Action: Unchanged, Err: err}
-	case existing.Path != "":
-		return Change{Path: existing.Path, Action: Unchanged}
-	case hasEntry(path): // the project is a repository of its own within the workspace
-		return Change{Path: path, Action: Unchanged}
+	case existing.Path != "" || hasEntry(path): // which Find misses if the project is a repository of its own
+		return Change{Path: cmp.Or(existing.Path, path), Action: Unchanged}
 	}
 
 	listing, err := w.project.List()
