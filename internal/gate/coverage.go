@@ -46,7 +46,7 @@ func (v *Verification) covers(gate config.Gate, report verdict.Report, wanted se
 		args := godot.ParseArgs(engine.Args, v.dir, v.project.Major())
 		return args.RunsGame() && v.isMainScene(args.Scene)
 	case file == "":
-		return line.Task == "play"
+		return line.Task == config.Play
 	case wanted.Plays:
 		return names(gate, file)
 	case namesRunner(wanted):
