@@ -112,3 +112,11 @@ func TestSignalEndsABoundrunThatIsStuckInARead(t *testing.T) {
 		t.Errorf("it took %v, and so waited for the lease", waited)
 	}
 }
+
+func TestKeeperThatPanicsLeavesNothingBehind(t *testing.T) {
+	w := newWorld(t)
+	p := w.start(slices.Concat([]string{"actor"}, family, []string{"hang"})...).says("all started")
+	must(t, syscall.Kill(childOf(t, p.Process.Pid, "boundrun").PID, syscall.SIGILL)) // the Go runtime takes it for a crash
+	p.wait().exits(125).says("the keeper process died of a panic")
+	w.wantNoSurvivors()
+}

@@ -85,7 +85,7 @@ func (t *ticket) overtakers() []entry {
 
 // obstacle names the first run that is under way, or else the first that waits.
 func (t *ticket) obstacle() Obstacle {
-	obstacle := Obstacle{Machine: t.queue.machine, Section: t.queue.section}
+	obstacle := Obstacle{Section: t.queue.section}
 	for _, e := range t.queue.live() {
 		run, ok := e.read()
 		if !ok || e == t.entry || e.kind() == guest {

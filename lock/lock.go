@@ -6,7 +6,6 @@
 package lock
 
 import (
-	"boundrun/platform"
 	"context"
 	"errors"
 	"fmt"
@@ -15,6 +14,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"boundrun/platform"
 )
 
 // FileName is the lock file in a project, which other wrappers lock too. Tickets begin with the same name.
@@ -32,8 +33,7 @@ type Request struct {
 
 // Obstacle is what a run waits for.
 type Obstacle struct {
-	Machine bool    // a slot, as opposed to the project
-	Section Section // set if the wait is for one
+	Section Section // empty for the project itself
 	Holder  *Run
 	File    string // the lock file, when Holder is nil because no boundrun holds it
 	Ahead   int    // runs that go first, the holder included

@@ -396,7 +396,7 @@ func TestSlots(t *testing.T) {
 	}
 	first := s.take(limited(0))
 	s.take(limited(2))
-	if obstacle := s.wantBusy(limited(2)); !obstacle.Machine {
+	if obstacle := s.wantBusy(limited(2)); obstacle.Section != MachineSlot {
 		t.Errorf("the obstacle is %+v", obstacle)
 	}
 	nested := s.nestedIn(first)

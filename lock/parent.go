@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"boundrun/internal/disk"
 	"boundrun/platform"
 )
 
@@ -49,7 +50,7 @@ func readParent(value string) (Parent, Run) {
 }
 
 func (p Parent) holds(dir string) bool {
-	return slices.ContainsFunc(p.projects, func(held string) bool { return sameFolder(held, dir) })
+	return slices.ContainsFunc(p.projects, func(held string) bool { return disk.SameFile(held, dir) })
 }
 
 // Inheritance gives the environment entry for the commands that this turn starts now.

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"boundrun/internal/disk"
 )
 
 // queue is the tickets in one folder whose names have one prefix. A name goes on with the time
@@ -17,7 +19,6 @@ import (
 type queue struct {
 	dir, prefix string
 	public      bool // other users wait in it too
-	machine     bool // it is the queue for slots
 	section     Section
 }
 
@@ -32,15 +33,12 @@ func groupQueue(stateDir, project string) queue {
 }
 
 func machineQueue(stateDir string) queue {
-	return queue{dir: stateDir, prefix: "run.", machine: true}
+	return queue{dir: stateDir, prefix: "run.", section: MachineSlot}
 }
 
 // folderKey is a short name for a folder, by whatever link it is reached.
 func folderKey(dir string) string {
-	if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = resolved
-	}
-	sum := sha256.Sum256([]byte(dir))
+	sum := sha256.Sum256([]byte(disk.RealPath(dir)))
 	return fmt.Sprintf("%x", sum[:8])
 }
 
@@ -122,7 +120,7 @@ func (q queue) heldByAncestor() bool {
 			if run.isAncestor() {
 				return true
 			}
-		case e.kind() == exclusive && !q.machine && e.alive():
+		case e.kind() == exclusive && q.section != MachineSlot && e.alive():
 			return false // nobody behind it has started, so a long queue need not be read
 		}
 	}

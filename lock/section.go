@@ -20,6 +20,8 @@ const (
 	MachineExport Section = "export"
 	// MachineServers is the use of ports that the checkouts of a project have in common. It excludes the same runs.
 	MachineServers Section = "servers"
+	// MachineSlot is never entered. In an Obstacle, it stands for the slot that comes with a turn.
+	MachineSlot Section = "slot"
 )
 
 // Enter waits until the section is free, as Acquire waits for a turn. A section that this

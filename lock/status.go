@@ -1,9 +1,10 @@
 package lock
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
+
+	"boundrun/internal/disk"
 )
 
 // Runs lists, in order of arrival, the runs that share one of the state folders, and
@@ -38,7 +39,7 @@ func Runs(stateDirs []string, project string) []Run {
 
 // HeldByOther reports whether a program that is none of the runs holds the project's lock file.
 func HeldByOther(project string, runs []Run) bool {
-	if slices.ContainsFunc(runs, func(run Run) bool { return run.HasProject && sameFolder(run.Project, project) }) {
+	if slices.ContainsFunc(runs, func(run Run) bool { return run.HasProject && disk.SameFile(run.Project, project) }) {
 		return false
 	}
 	probe := projectLock{shared: true}
@@ -52,15 +53,9 @@ func HeldByOther(project string, runs []Run) bool {
 // unqueuedObstacle names a holder that the project's queue does not show, as after `git clean`.
 func unqueuedObstacle(dir, stateDir string) Obstacle {
 	for _, run := range Runs([]string{stateDir}, dir) {
-		if run.HasProject && sameFolder(run.Project, dir) {
+		if run.HasProject && disk.SameFile(run.Project, dir) {
 			return Obstacle{Holder: &run, Ahead: 1}
 		}
 	}
 	return Obstacle{File: filepath.Join(dir, FileName), Ahead: 1}
-}
-
-func sameFolder(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

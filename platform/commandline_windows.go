@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"boundrun/internal/disk"
+
 	"golang.org/x/sys/windows"
 )
 
@@ -56,7 +58,7 @@ func isGitBash(path string) bool {
 	}
 	const library = "msys-2.0.dll"
 	dir := filepath.Dir(path)
-	return fileExists(filepath.Join(dir, library)) || fileExists(filepath.Join(dir, `..\usr\bin`, library))
+	return disk.Exists(filepath.Join(dir, library)) || disk.Exists(filepath.Join(dir, `..\usr\bin`, library))
 }
 
 // gitBashCommandLine quotes every argument. Outside quotes, Git Bash would expand `*` and `{a,b}` and drop `'`.

@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"boundrun/internal/disk"
 )
 
 func TestLinkDirLeadsToAFolderThatOutlivesIt(t *testing.T) {
@@ -13,7 +15,7 @@ func TestLinkDirLeadsToAFolderThatOutlivesIt(t *testing.T) {
 	holder := t.TempDir()
 	link := filepath.Join(holder, "link")
 	if err := LinkDir(target, link); err != nil {
-		if fileExists(link) {
+		if disk.Exists(link) {
 			t.Error("a failed link left something behind")
 		}
 		if os.Getenv("WINEPREFIX") != "" {
@@ -21,14 +23,14 @@ func TestLinkDirLeadsToAFolderThatOutlivesIt(t *testing.T) {
 		}
 		t.Fatal(err)
 	}
-	if !fileExists(filepath.Join(link, "kept")) {
+	if !disk.Exists(filepath.Join(link, "kept")) {
 		t.Error("the link leads nowhere")
 	}
 	if LinkDir(target, link) == nil {
 		t.Error("a name that is taken was linked")
 	}
 	must(t, os.RemoveAll(holder))
-	if !fileExists(filepath.Join(target, "kept")) {
+	if !disk.Exists(filepath.Join(target, "kept")) {
 		t.Error("removing the link emptied its target")
 	}
 }

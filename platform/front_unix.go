@@ -43,7 +43,7 @@ func standInForKeeper() (code int, err error) {
 	beforeProcessesRunOut(reserveFrontThreads)
 	status, err := awaitKeeper(pid)
 
-	died := err != nil || status.Signaled() || panicked(status, lifeline)
+	died := err != nil || status.Signaled() || panicked(lifeline)
 	if died {
 		sweep(rootsInFront(keeper))
 	}

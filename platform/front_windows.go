@@ -17,11 +17,6 @@ func VisiblePID() int {
 	return os.Getpid()
 }
 
-// ExitProcess is os.Exit.
-func ExitProcess(code int) {
-	os.Exit(code)
-}
-
 // RestoreThreads has nothing to do without a keeper.
 func RestoreThreads() {}
 

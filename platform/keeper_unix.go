@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"strconv"
 	"sync"
 	"syscall"
@@ -17,6 +18,7 @@ import (
 var front struct {
 	pid int
 	// lifeline is a socket that brings one byte for each signal, and closes when the front dies.
+	// The other way it carries only the report of a panic.
 	lifeline *os.File
 }
 
@@ -57,6 +59,7 @@ func becomeKeeper() error {
 	syscall.CloseOnExec(fd)
 	front.pid = os.Getppid()
 	front.lifeline = os.NewFile(uintptr(fd), "lifeline")
+	_ = debug.SetCrashOutput(front.lifeline, debug.CrashOptions{}) // without it, a panic ends as exit code 2
 	nameKeeper()
 	knownProcessLimit() // read now, and not under the lock
 	if os.Getenv(coresVariable) == oneCore {
@@ -65,26 +68,10 @@ func becomeKeeper() error {
 	return os.Unsetenv(KeeperVariable)
 }
 
-// panicCode is what the Go runtime exits with after a panic.
-const panicCode = 2
-
-// ExitProcess is os.Exit, except that a keeper's front does not take code 2 for a panic.
-func ExitProcess(code int) {
-	if isKeeper() && code == panicCode {
-		_, _ = front.lifeline.Write([]byte{panicCode})
-	}
-	os.Exit(code)
-}
-
-// panicked reports whether a keeper that has ended exited with panicCode, and not through ExitProcess.
-func panicked(status syscall.WaitStatus, lifeline int) bool {
-	if status.ExitStatus() != panicCode {
-		return false
-	}
-	_ = syscall.SetNonblock(lifeline, true)
-	var notice [1]byte
-	n, _ := syscall.Read(lifeline, notice[:])
-	return n != 1
+// panicked reports whether a keeper that has ended left a crash report. Its exit code, 2, may also be a command's.
+func panicked(lifeline int) bool {
+	n, _, _ := syscall.Recvfrom(lifeline, make([]byte, 1), syscall.MSG_DONTWAIT)
+	return n > 0
 }
 
 func isKeeper() bool {

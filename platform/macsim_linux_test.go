@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"boundrun/internal/disk"
 )
 
 func TestChildInAnotherSessionIsFollowedAfterItsParentEnds(t *testing.T) {
@@ -14,7 +16,7 @@ func TestChildInAnotherSessionIsFollowedAfterItsParentEnds(t *testing.T) {
 	tree, _ := startTree(t, Command{Path: "/bin/sh", Args: []string{"sh", "-c", script}, Dir: dir, Env: os.Environ()})
 	eventually(t, "the child to leave the group", func() bool {
 		members := awaitMembers(t, tree, 2)
-		return members[0].Group != members[1].Group && fileExists(dir+"/go")
+		return members[0].Group != members[1].Group && disk.Exists(dir+"/go")
 	})
 	must(t, os.WriteFile(dir+"/go", []byte("\n"), 0))
 	nextExit(t, tree)

@@ -3,13 +3,13 @@ package platform
 import (
 	"bytes"
 	"fmt"
-	"io"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"boundrun/internal/disk"
 )
 
 // ScriptCommand gives the words that run the file at path with args, as the user's shell would. The first word is
@@ -30,31 +30,16 @@ func hasExtension(path string, extensions ...string) bool {
 	return slices.Contains(extensions, strings.ToLower(filepath.Ext(path)))
 }
 
-// readStart gives the first bytes of a regular file: as many as Linux reads of a #! line.
-func readStart(path string) (start []byte, ok bool) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil, false
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, false
-	}
-	defer file.Close()
-	start, err = io.ReadAll(io.LimitReader(file, 256))
-	return start, err == nil
-}
-
 // firstLine gives the start of a file up to its first line feed, and whether that is text.
 func firstLine(path string) (line string, isText bool) {
-	start, ok := readStart(path)
-	first, _, _ := bytes.Cut(start, []byte("\n"))
-	return string(first), ok && !bytes.Contains(first, []byte{0})
+	start := disk.ReadStart(path, 256) // as much as Linux reads of a #! line
+	line, _, _ = strings.Cut(string(start), "\n")
+	return line, start != nil && !strings.Contains(line, "\x00")
 }
 
 // isWineStub recognises Wine's powershell.exe, which runs nothing and exits with 0.
 func isWineStub(program string) bool {
-	start, _ := readStart(program)
-	return bytes.Contains(start, []byte("Wine builtin DLL"))
+	return bytes.Contains(disk.ReadStart(program, 256), []byte("Wine builtin DLL"))
 }
 
 // powerShell runs a script through the first of the named programs that is installed.

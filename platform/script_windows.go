@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"boundrun/internal/disk"
 )
 
 func powerShellCommand(script string, args []string) ([]string, error) {
@@ -49,7 +51,7 @@ func findGitBash() (path string, found bool) {
 	}
 	dirs = append(dirs, filepath.Join(os.Getenv("ProgramFiles"), `Git\bin`), filepath.Join(os.Getenv("LOCALAPPDATA"), `Programs\Git\bin`))
 	for _, dir := range dirs {
-		if path := filepath.Join(dir, "bash.exe"); filepath.IsAbs(path) && fileExists(path) && isGitBash(path) {
+		if path := filepath.Join(dir, "bash.exe"); filepath.IsAbs(path) && disk.Exists(path) && isGitBash(path) {
 			return path, true
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"boundrun/internal/disk"
 )
 
 // StateDirs lists where boundrun keeps its logs and turns: the user's cache, then, for sandboxes, the temp folder.
@@ -69,16 +71,11 @@ func claimDir(dir string) error {
 func CheckWritable(dir string) error {
 	probe, err := os.CreateTemp(dir, ".boundrun-*")
 	parent := filepath.Dir(dir)
-	if errors.Is(err, fs.ErrNotExist) && !fileExists(dir) && parent != dir {
+	if errors.Is(err, fs.ErrNotExist) && !disk.Exists(dir) && parent != dir {
 		return CheckWritable(parent)
 	}
 	if err != nil {
 		return fmt.Errorf("cannot write in %s: %w", dir, errors.Unwrap(err))
 	}
 	return errors.Join(probe.Close(), os.Remove(probe.Name()))
-}
-
-func fileExists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

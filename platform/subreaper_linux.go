@@ -7,6 +7,8 @@ import (
 	"os"
 	"syscall"
 
+	"boundrun/internal/disk"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -15,7 +17,7 @@ func Guarantees() []Guarantee {
 	return []Guarantee{
 		{"every descendant is found and killed, also after setsid or a double fork (subreaper)", prepareToFollowTree() == nil},
 		{"the tree ends when boundrun or its process group is killed (keeper process)", true},
-		{"pages that processes share count once against the memory cap", fileExists("/proc/self/smaps_rollup")},
+		{"pages that processes share count once against the memory cap", disk.Exists("/proc/self/smaps_rollup")},
 	}
 }
 

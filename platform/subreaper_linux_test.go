@@ -10,6 +10,8 @@ import (
 	"slices"
 	"syscall"
 	"testing"
+
+	"boundrun/internal/disk"
 )
 
 func shell(t *testing.T, script string) Command {
@@ -31,7 +33,7 @@ func TestOrphanThatNoScanSawTellsItsExit(t *testing.T) {
 func TestStackDumpLeavesNoCore(t *testing.T) {
 	command := shell(t, `ulimit -c "$(ulimit -Hc)"; trap ': >dumped; kill -ABRT $$' ILL; : >ready; while :; do :; done`)
 	tree, _ := startTree(t, command)
-	eventually(t, "the handler", func() bool { return fileExists(command.Dir + "/ready") })
+	eventually(t, "the handler", func() bool { return disk.Exists(command.Dir + "/ready") })
 	p := awaitMembers(t, tree, 1)[0]
 	impostor := p
 	impostor.Start++
@@ -45,7 +47,7 @@ func TestStackDumpLeavesNoCore(t *testing.T) {
 	}
 	exit := nextExit(t, tree)
 	files, _ := os.ReadDir(command.Dir)
-	if exit.Code != signalExitCode(syscall.SIGABRT) || !fileExists(command.Dir+"/dumped") || len(files) != 2 {
+	if exit.Code != signalExitCode(syscall.SIGABRT) || !disk.Exists(command.Dir+"/dumped") || len(files) != 2 {
 		t.Errorf("it ended as %+v, and left %v", exit, files)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"os"
 	"strings"
 
+	"boundrun/internal/disk"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -16,5 +18,5 @@ func InWSL() bool {
 	var system unix.Utsname
 	_ = unix.Uname(&system)
 	release := strings.ToLower(unix.ByteSliceToString(system.Release[:]))
-	return strings.Contains(release, "microsoft") || fileExists("/proc/sys/fs/binfmt_misc/WSLInterop")
+	return strings.Contains(release, "microsoft") || disk.Exists("/proc/sys/fs/binfmt_misc/WSLInterop")
 }

@@ -17,17 +17,12 @@ func describeObstacle(obstacle lock.Obstacle) string {
 	if obstacle.Holder == nil {
 		return describeFileHolder(obstacle.File)
 	}
-	text := describeRun(*obstacle.Holder)
-	switch {
-	case obstacle.Machine:
-		text = "a slot on this machine, held by " + text
-	case obstacle.Section == lock.ProjectCache:
-		text = "the project's cache, in use by " + text
-	case obstacle.Section == lock.MachineExport:
-		text = "another export, by " + text
-	case obstacle.Section == lock.MachineServers:
-		text = "another gate with servers, which may use the same ports, in " + text
-	}
+	text := map[lock.Section]string{
+		lock.MachineSlot:    "a slot on this machine, held by ",
+		lock.ProjectCache:   "the project's cache, in use by ",
+		lock.MachineExport:  "another export, by ",
+		lock.MachineServers: "another gate with servers, which may use the same ports, in ",
+	}[obstacle.Section] + describeRun(*obstacle.Holder)
 	if obstacle.Ahead > 1 {
 		text += fmt.Sprintf(", and %d more", obstacle.Ahead-1)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 func main() {
-	platform.ExitProcess(execute(os.Args[0], os.Args[1:]))
+	os.Exit(execute(os.Args[0], os.Args[1:]))
 }
 
 func execute(argv0 string, args []string) int {

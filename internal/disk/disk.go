@@ -78,3 +78,17 @@ func CopyFile(from, to string) error {
 	_, err = io.Copy(target, source)
 	return errors.Join(err, target.Close())
 }
+
+// ReadStart gives the first bytes of a regular file, or none.
+func ReadStart(path string, size int64) []byte {
+	if !IsFile(path) { // to open a pipe would block
+		return nil
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, size))
+	return start
+}

@@ -25,7 +25,7 @@ func consoleTwin(path string) string {
 func dropsArguments(path string) bool {
 	extension := strings.ToLower(filepath.Ext(path))
 	isBatch := extension == ".cmd" || extension == ".bat"
-	return isBatch && !phrase.ContainsAny(string(readStart(path, 64<<10)), "%*", "%1", "%~1")
+	return isBatch && !phrase.ContainsAny(string(disk.ReadStart(path, 64<<10)), "%*", "%1", "%~1")
 }
 
 // behindScoopShim gives the engine that a shim of Scoop's starts, beside which its console twin lies, or else path.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"boundrun/internal/disk"
 	"boundrun/internal/phrase"
 )
 
@@ -29,7 +30,7 @@ func HasCrashReporter(dir string) bool {
 	}
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		if path.Ext(entry.Name()) == ".csproj" && namesReporter(string(readStart(filepath.Join(dir, entry.Name()), 1<<20))) {
+		if path.Ext(entry.Name()) == ".csproj" && namesReporter(string(disk.ReadStart(filepath.Join(dir, entry.Name()), 1<<20))) {
 			return true
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"iter"
 	"os"
@@ -200,7 +199,7 @@ func Executable(word string) (string, error) {
 		}
 	}
 	path, err := exec.LookPath(word)
-	if err != nil && runtime.GOOS == "windows" && filepath.IsAbs(word) && string(readStart(word, 2)) == "MZ" {
+	if err != nil && runtime.GOOS == "windows" && filepath.IsAbs(word) && string(disk.ReadStart(word, 2)) == "MZ" {
 		return disk.RealPath(word), nil // a program with no extension, as setup-godot links it
 	}
 	if lookErr, ok := errors.AsType[*exec.Error](err); ok && !errors.Is(err, exec.ErrDot) {
@@ -227,16 +226,6 @@ func (s Search) isShim(path string) bool {
 	return slices.ContainsFunc(append([]string{self}, s.Skip...), func(shim string) bool {
 		info, err := os.Stat(shim)
 		const buildIDWithin = 16 << 10 // Go writes it near the start
-		return err == nil && info.Size() == candidate.Size() && bytes.Equal(readStart(shim, buildIDWithin), readStart(path, buildIDWithin))
+		return err == nil && info.Size() == candidate.Size() && bytes.Equal(disk.ReadStart(shim, buildIDWithin), disk.ReadStart(path, buildIDWithin))
 	})
-}
-
-func readStart(path string, size int64) []byte {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, size))
-	return start
 }

@@ -15,7 +15,7 @@ func IsFlatpak(engine string) bool {
 		return true
 	}
 	const shortScript = 512 // a longer one may have Flatpak only as its last resort
-	start := readStart(engine, shortScript)
+	start := disk.ReadStart(engine, shortScript)
 	return len(start) < shortScript && bytes.Contains(start, []byte("flatpak run"))
 }
 

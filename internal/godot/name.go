@@ -3,9 +3,10 @@
 package godot
 
 import (
-	"boundrun/internal/disk"
 	"slices"
 	"strings"
+
+	"boundrun/internal/disk"
 )
 
 // BareWord is the command that stands for whichever engine is installed.

@@ -27,7 +27,7 @@ func RefuseInWSL(program string, words []string) error {
 		return nil
 	}
 	text := strings.Join(words, "\n")
-	if script := string(readStart(program, 1<<16)); strings.HasPrefix(script, "#!") {
+	if script := string(disk.ReadStart(program, 1<<16)); strings.HasPrefix(script, "#!") {
 		text += script
 	}
 	var engines []string
