@@ -53,11 +53,11 @@ func (a *actor) playEngine() int {
 		version = strings.TrimSpace(string(text))
 	}
 	options, steps := splitAtDashes(a.args)
+	if len(options) > 0 && options[0] == "--help" {
+		return tellUsage(version)
+	}
 	if slices.Contains(options, "--version") {
 		return tellVersion(version)
-	}
-	if slices.Equal(a.args, []string{"--help"}) {
-		return tellUsage(version)
 	}
 	if text, err := os.ReadFile(beside(stepsFile)); err == nil {
 		steps = append(strings.Split(strings.TrimSpace(string(text)), "\n"), steps...)

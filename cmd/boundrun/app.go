@@ -42,7 +42,7 @@ func newApp(argv0 string, pauses <-chan bool) *app {
 		shim:     call,
 		setupErr: cmp.Or(dirErr, shimErr),
 		console:  console,
-		runner:   &run.Runner{Supervisor: supervisor, Attended: attended},
+		runner:   &run.Runner{Supervisor: supervisor, Attended: attended, Listener: console},
 	}
 }
 

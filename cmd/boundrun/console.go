@@ -135,3 +135,8 @@ func (c *console) Running(elapsed time.Duration, memory limits.Size, shown bool)
 		c.progress(fmt.Sprintf("running for %s, %v", limits.FormatDuration(second), memory))
 	}
 }
+
+// Importing says so at once, since an import may take minutes.
+func (c *console) Importing(cause string) {
+	c.say("importing, as " + cause)
+}

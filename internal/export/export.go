@@ -88,7 +88,7 @@ func (e exporter) inspectPackage(ctx context.Context, facts *verdict.Facts) {
 		return
 	}
 	export.IsProgram = e.exportsProgram()
-	export.AddFaults(e.FailedImports(), facts)
+	export.AddFaults(e.FailedImports(ctx), facts)
 	switch {
 	case export.Request() == nil:
 	case e.Engine().IsFlatpak:

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"boundrun/internal/gdscript"
@@ -33,29 +34,32 @@ func (p Project) Classes(listing Listing) []Class {
 
 // ReadClass reads what a script declares. The name is empty if it is no global class.
 func (p Project) ReadClass(resource string) Class {
-	source, _ := textfile.Read(filepath.Join(p.Dir, strings.TrimPrefix(resource, "res://"))) // the engine reports an unreadable one
-	class := readClass(source)
-	class.Path = resource
-	return class
+	source, _ := textfile.Read(FilePath(resource, p.Dir)) // the engine reports an unreadable one
+	header := gdscript.ReadHeader(source)
+	return Class{Name: header.Name, Base: header.Base, Path: resource}
 }
 
 // ScriptBase gives what a script's source extends, or empty.
 func ScriptBase(source string) string {
-	return readClass(source).Base
-}
-
-func readClass(source string) Class {
-	header := gdscript.ReadHeader(source)
-	return Class{Name: header.Name, Base: header.Base}
-}
-
-// ClassCachePath is where Godot 4 lists the global classes.
-func (p Project) ClassCachePath() string {
-	return filepath.Join(p.DataDir(4), classCache)
+	return gdscript.ReadHeader(source).Base
 }
 
 // RegisteredClasses is the list of global classes that the last import wrote, as text.
 func (p Project) RegisteredClasses() string {
-	cache, _ := os.ReadFile(p.ClassCachePath())
+	cache, _ := os.ReadFile(filepath.Join(p.DataDir(4), classCache))
 	return string(cache) + p.Settings["_global_script_classes"]
+}
+
+// WithClassesOf gives the text of a project.godot with another's list of classes, which Godot 3 keeps there.
+func WithClassesOf(other, text string) string {
+	if !strings.Contains(text, "_global_script_class") && !strings.Contains(other, `"class": `) {
+		return text
+	}
+	classes := regexp.MustCompile(`(?ms)^_global_script_class\w+=.*?[\]}]\r?$\n?`)
+	list := strings.Join(classes.FindAllString(other, -1), "")
+	if strings.Contains(text, "\r\n") && !strings.Contains(list, "\r\n") {
+		list = strings.ReplaceAll(list, "\n", "\r\n")
+	}
+	at := regexp.MustCompile(`(?m)^_global_script_class|^\[|^[^\n]*\z`).FindStringIndex(text)[0]
+	return text[:at] + list + classes.ReplaceAllString(text[at:], "")
 }

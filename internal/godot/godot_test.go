@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"boundrun/internal/gdscript"
 )
 
 func TestEngineNames(t *testing.T) {
@@ -80,13 +82,13 @@ func TestSettings(t *testing.T) {
 }
 
 func TestClassHeaders(t *testing.T) {
-	for source, want := range map[string]Class{
+	for source, want := range map[string]gdscript.Header{
 		"@tool\r\nclass_name A\r\nextends Node # class_name B\r\n": {Name: "A", Base: "Node"},
 		"@abstract class_name A extends B\nclass C extends D:\n":   {Name: "A", Base: "B"},
 		"extends Node\nclass_name A, \"res://icon.png\"\n":         {Name: "A", Base: "Node"},
 		"# class_name A\n": {},
 	} {
-		if have := readClass(source); have != want {
+		if have := gdscript.ReadHeader(source); have != want {
 			t.Errorf("%q: have %v, want %v", source, have, want)
 		}
 	}

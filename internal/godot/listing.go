@@ -4,11 +4,14 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
 	"boundrun/internal/disk"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Listing is what the engine sees in a project, and what it skips, by slash-separated paths from its folder, in order.
@@ -84,14 +87,23 @@ type visited struct {
 // add keeps a folder's files, and visits the folders in it.
 func (w *walker) add(prefix string, entries []disk.Entry, way []visited) {
 	entries = slices.DeleteFunc(entries, func(e disk.Entry) bool { return strings.HasPrefix(e.Name, ".") })
-	for _, entry := range entries {
-		if entry.IsDir && prefix+entry.Name != w.dataDir {
+	for i := range entries {
+		entries[i].Name = nameInEngine(runtime.GOOS, entries[i].Name)
+		if entry := entries[i]; entry.IsDir && prefix+entry.Name != w.dataDir {
 			w.running.Go(func() { w.visit(visited{prefix + entry.Name, entry.Stamp}, way) })
 		}
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.Folders = append(w.Folders, Folder{prefix, slices.DeleteFunc(entries, func(e disk.Entry) bool { return e.IsDir })})
+}
+
+// nameInEngine composes a name on macOS, as the engine does there: é may lie on disk as e and an accent. Either opens the file.
+func nameInEngine(goos, name string) string {
+	if goos == "darwin" {
+		return norm.NFC.String(name)
+	}
+	return name
 }
 
 func (w *walker) visit(next visited, way []visited) {

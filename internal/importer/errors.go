@@ -18,14 +18,46 @@ func LeftToCheck(errors []verdict.Error, project godot.Project) func(verdict.Err
 	lacksCSharp := slices.ContainsFunc(errors, func(e verdict.Error) bool { return noCSharp.MatchString(e.Message) })
 	startFiles := project.StartFiles()
 	autoloadFailed := slices.ContainsFunc(errors, func(e verdict.Error) bool {
-		isInScript := strings.HasSuffix(e.File, ".gd")
-		return strings.Contains(e.Message, " autoload") || (isInScript && slices.Contains(startFiles, e.File))
+		return isAboutAutoload(e) || (isAboutScript(e) && slices.Contains(startFiles, e.File))
 	})
 	return func(e verdict.Error) bool {
-		isInScript := strings.HasSuffix(e.File, ".gd") || strings.Contains(e.File, "::")
-		if (isInScript && verdict.IsCompileError(e)) || strings.HasPrefix(e.Message, "Failed to load script ") {
+		if isAboutScript(e) {
 			return !autoloadFailed
 		}
 		return lacksCSharp && (noCSharp.MatchString(e.Message) || phrase.ContainsAny(e.Message, "Parse Error", "Failed loading resource"))
 	}
+}
+
+func isAboutScript(e verdict.Error) bool {
+	isInScript := strings.HasSuffix(e.File, ".gd") || strings.Contains(e.File, "::")
+	return (isInScript && verdict.IsCompileError(e)) || strings.HasPrefix(e.Message, "Failed to load script ")
+}
+
+func isAboutAutoload(e verdict.Error) bool {
+	return strings.Contains(e.Message, " autoload")
+}
+
+// IsFromImporter recognises some of the errors that come while an asset is converted.
+func IsFromImporter(e verdict.Error) bool {
+	source := strings.ReplaceAll(e.Source, `\`, "/")
+	return strings.HasSuffix(e.Function, "import") || e.Function == "_reimport_file" ||
+		phrase.ContainsAny(source, "editor/import/", "/resource_importer_", "image_loader", "drivers/png/", "modules/gltf/", "modules/fbx/")
+}
+
+// IsPluginsFailure recognises the excused error of an editor plugin that could not load, and so has imported nothing.
+func IsPluginsFailure(e verdict.Error) bool {
+	return e.Why == verdict.EditorPlugin && (isAboutScript(e) || phrase.ContainsAny(e.Message, "res://", "uid://"))
+}
+
+// AssetErrors gives an error for each of the first assets, and one for the rest.
+func AssetErrors(assets []string, message, hint string) []verdict.Error {
+	const listed = 20
+	var errors []verdict.Error
+	for _, asset := range assets[:min(len(assets), listed)] {
+		errors = append(errors, verdict.Error{Message: message, File: "res://" + asset, Count: 1, Hint: hint})
+	}
+	if more := len(assets) - listed; more > 0 {
+		errors = append(errors, verdict.Error{Message: "the same holds for " + phrase.Count(more, "more asset"), Count: 1})
+	}
+	return errors
 }

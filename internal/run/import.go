@@ -2,17 +2,160 @@ package run
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"boundrun/internal/importstate"
+	"boundrun/internal/importer"
 	"boundrun/internal/verdict"
 	"boundrun/lock"
+	"boundrun/supervise"
 )
 
+// importPurpose is why boundrun sees to an import.
+type importPurpose int
+
+const (
+	forRun   importPurpose = iota // which is judged on its own output
+	forCheck                      // which fails with the import
+	asAsked                       // by `boundrun import`, or by the user's own command
+)
+
+// ImportIfDue imports each project that the job's engines will use. Its facts are incidental, since the run is
+// judged on its own output. After an error, nothing can follow.
+func (j *Job) ImportIfDue(ctx context.Context) ([]verdict.Facts, error) {
+	var imports []verdict.Facts
+	imported := map[string]bool{}
+	for _, p := range j.programs {
+		if !p.needsImportedProject() {
+			continue
+		}
+		if _, seenTo := imported[p.project.Dir]; !seenTo {
+			facts := j.importIfDue(ctx, p, forRun)
+			if slices.Contains([]supervise.Ending{supervise.Interrupted, supervise.Busy, supervise.ShortOfMemory}, facts.Result.Ending) {
+				return nil, verdict.NotStarted{Result: facts.Result}
+			}
+			imports = append(imports, facts)
+			imported[p.project.Dir] = facts.UpToDate || endedWell(facts)
+		}
+		p.imported = imported[p.project.Dir]
+	}
+	return imports, nil
+}
+
+// Import is the import before a check, whose verdict counts.
+func (j *Job) Import(ctx context.Context) verdict.Facts {
+	return j.importIfDue(ctx, j.primary(), forCheck)
+}
+
+// FailedImports finds the assets that the engine could not import. It mentions that only once, at the first try.
+func (j *Job) FailedImports(ctx context.Context) []verdict.Error {
+	state, err := readImportState(ctx, j.primary())
+	if err != nil {
+		return []verdict.Error{{Message: err.Error(), Count: 1}}
+	}
+	return importer.AssetErrors(state.FailedAssets(), failedAsset, "repair or remove it; `boundrun import` shows the engine's reason")
+}
+
+// runImportCommand runs an import whose command the user wrote.
+func (j *Job) runImportCommand(ctx context.Context) verdict.Facts {
+	return j.withCache(ctx, j.primary(), func(state *importer.State) verdict.Facts {
+		return j.runImport(ctx, state, asAsked, j.programs...)
+	})
+}
+
+// importIfDue takes the job's turn only if there is something to do, so that `boundrun import` need not wait for anybody.
+func (j *Job) importIfDue(ctx context.Context, p *program, purpose importPurpose) verdict.Facts {
+	if state, err := readImportState(ctx, p); err == nil && !isDue(state, p, purpose) {
+		return upToDate(state, p, purpose)
+	}
+	if j.turn == nil {
+		if err := j.TakeTurn(ctx); err != nil {
+			return verdict.Refused(err)
+		}
+	}
+	return j.withCache(ctx, p, func(state *importer.State) verdict.Facts {
+		editorIsOpen := isOpenInEditor(p.project.Dir)
+		state.UpdateLists(ctx, editorIsOpen)
+		if !isDue(state, p, purpose) && (state.Last.Exists || purpose == forRun) {
+			return upToDate(state, p, purpose)
+		}
+		obstacle := errors.New("the project is open in an editor")
+		if !editorIsOpen || purpose != forRun {
+			obstacle = j.importObstacle(ctx, p, state, purpose)
+		}
+		if obstacle != nil {
+			return notImported(state, p, purpose, obstacle)
+		}
+		j.runner.Listener.Importing(importer.Describe(state.Changes))
+		facts := j.runImport(ctx, state, purpose, newImporter(p, purpose))
+		noteImport(&facts, purpose)
+		return facts
+	})
+}
+
+// isDue repeats a failed import where its verdict counts, since the engine may do better, and boundrun remembers no verdict.
+func isDue(state *importer.State, p *program, purpose importPurpose) bool {
+	last := state.Last
+	ignoresOthers := last.Ignored != "" && last.Ignored != ignorePatterns(p)
+	return len(state.Changes) > 0 || (purpose != forRun && (last.Failed || ignoresOthers)) || (purpose == asAsked && !last.Exists)
+}
+
+func upToDate(state *importer.State, p *program, purpose importPurpose) verdict.Facts {
+	facts := verdict.Facts{UpToDate: true, EngineVersion: p.engine.version.Text, Detail: "nothing new to import"}
+	if failed := state.FailedAssets(); len(failed) > 0 {
+		facts.AddNotes("could not be imported: " + importer.NameAFew(failed) + "; `boundrun import` shows why")
+	}
+	if purpose == asAsked {
+		noteUnreadable(state, &facts)
+	}
+	return facts
+}
+
+// notImported goes on in silence if another editor has seen every change.
+func notImported(state *importer.State, p *program, purpose importPurpose, obstacle error) verdict.Facts {
+	unseen := state.Unseen()
+	if len(unseen) == 0 && (purpose == forRun || (state.LastScan() != 0 && !state.Last.Failed && len(state.FailedAssets()) == 0)) {
+		return upToDate(state, p, purpose)
+	}
+	if len(unseen) > 0 {
+		obstacle = fmt.Errorf("not imported, though %s: %w", importer.Describe(unseen), obstacle)
+	}
+	facts := verdict.Facts{Refusal: obstacle}
+	if purpose == forRun {
+		facts.AddNotes(obstacle.Error())
+	}
+	return facts
+}
+
+// noteImport adds the one line that tells of an import which nobody asked for, before what else that has to say.
+func noteImport(facts *verdict.Facts, purpose importPurpose) {
+	line := fmt.Sprintf("imported first (%.1fs)", facts.Result.Elapsed.Seconds())
+	switch {
+	case purpose == asAsked:
+		facts.Detail = "imported"
+		return
+	case endedWell(*facts):
+	case purpose == forCheck:
+		return
+	case len(facts.CheckErrors) > 0:
+		first := facts.CheckErrors[max(0, slices.IndexFunc(facts.CheckErrors, func(e verdict.Error) bool { return e.File != "" }))]
+		line += "; that failed, and `boundrun import` shows why: " + strings.TrimPrefix(first.File+": ", ": ") + first.Message
+	default:
+		line += "; that failed, and `boundrun import` shows why"
+	}
+	facts.Evidence.Notes = slices.Insert(facts.Evidence.Notes, 0, line)
+}
+
+func noteUnreadable(state *importer.State, facts *verdict.Facts) {
+	if len(state.Unreadable) > 0 {
+		facts.AddNotes("skipped what cannot be read: " + importer.NameAFew(state.Unreadable))
+	}
+}
+
 // withCache does the work while no other run uses the project's cache, not even one that shares the turn.
-func (j *Job) withCache(ctx context.Context, p *program, work func(*importstate.State) verdict.Facts) verdict.Facts {
+func (j *Job) withCache(ctx context.Context, p *program, work func(*importer.State) verdict.Facts) verdict.Facts {
 	leave, err := j.enter(ctx, lock.ProjectCache, p.project.Dir)
 	if err != nil {
 		return verdict.Refused(err)
@@ -20,62 +163,15 @@ func (j *Job) withCache(ctx context.Context, p *program, work func(*importstate.
 	defer leave()
 	state, err := readImportState(ctx, p)
 	if err != nil {
-		return verdict.Facts{Refusal: err}
+		return verdict.Refused(err)
 	}
 	return work(state)
 }
 
-func readImportState(ctx context.Context, p *program) (*importstate.State, error) {
+func readImportState(ctx context.Context, p *program) (*importer.State, error) {
 	project, err := p.project.Refreshed()
 	if err != nil {
 		return nil, err
 	}
-	return importstate.Read(ctx, project, p.engine.version)
-}
-
-// runImportCommand runs an import whose command the user wrote.
-func (j *Job) runImportCommand(ctx context.Context) verdict.Facts {
-	return j.withCache(ctx, j.primary(), func(state *importstate.State) verdict.Facts {
-		facts := j.runImport(ctx, state, j.programs...)
-		noteUnreadable(state, &facts)
-		return facts
-	})
-}
-
-// noteImport adds the one line that tells of an import which nobody asked for, before what else that has to say.
-func noteImport(before *importstate.State, report verdict.Report, facts *verdict.Facts) {
-	line := fmt.Sprintf("imported first (%.1fs)", report.Seconds)
-	if len(before.Changes) > 0 {
-		line += ", as " + importstate.Describe(before.Changes)
-	}
-	if report.Status != verdict.Passed {
-		line += "; that failed, and `boundrun import` shows why: " + firstFault(report)
-	}
-	facts.Evidence.Notes = slices.Insert(facts.Evidence.Notes, 0, line)
-}
-
-func firstFault(report verdict.Report) string {
-	switch {
-	case report.Status != verdict.Failed || len(report.Errors) == 0:
-		return report.Reason
-	case report.Errors[0].File == "":
-		return report.Errors[0].Message
-	default:
-		return report.Errors[0].File + ": " + report.Errors[0].Message
-	}
-}
-
-func noteUnreadable(state *importstate.State, facts *verdict.Facts) {
-	if len(state.Unreadable) > 0 {
-		facts.AddNotes("skipped what cannot be read: " + nameAFew(state.Unreadable))
-	}
-}
-
-// nameAFew gives the first few names, and counts the others.
-func nameAFew(names []string) string {
-	const shown = 5
-	if len(names) <= shown {
-		return strings.Join(names, ", ")
-	}
-	return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	return importer.Read(ctx, project, p.engine.version)
 }

@@ -3,16 +3,19 @@ package run
 import (
 	"bytes"
 	"context"
+	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"time"
 
-	"boundrun/internal/config"
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
+	"boundrun/internal/importer"
 	"boundrun/internal/judge"
 	"boundrun/limits"
 	"boundrun/platform"
+	"boundrun/supervise"
 )
 
 // opensProject reports whether the program is an engine that will read a project's own files.
@@ -33,39 +36,70 @@ func (p *program) needsImportedProject() bool {
 	return args.RunsGame() || args.Script != "" || args.Export
 }
 
-// wouldConvertProject reports whether the engine is of another major version. Only a person may ask for such an import.
-func (p *program) wouldConvertProject() bool {
+// importObstacle tells why the program's engine cannot import, or is nil.
+func (j *Job) importObstacle(ctx context.Context, p *program, state *importer.State, purpose importPurpose) error {
 	version := p.engine.version
-	bothKnown := version.Known() && p.project.Major() != 0
-	return bothKnown && (version.Major == 3) != (p.project.Major() == 3)
+	isOtherMajor := version.Known() && p.project.Major() != 0 && (version.Major == 3) != (p.project.Major() == 3)
+	switch {
+	case isOtherMajor && (purpose == forRun || (version.Major != 3 && state.HasSettingsOfGodot3())):
+		return fmt.Errorf("the project is for Godot %d, and the engine is %s; point GODOT_BIN at another, or convert the project in the editor",
+			p.project.Major(), version.Text)
+	case !state.Writable():
+		return errors.New("the project is read-only")
+	case !j.hasEditor(ctx, p):
+		return fmt.Errorf("%s has no editor; point GODOT_BIN at one", p.engine.binary.Path)
+	default:
+		return nil
+	}
 }
 
 // newImporter gives the engine of a program the arguments for an import.
-func (j *Job) newImporter(base *program) *program {
-	importer := base.withArgs("--import", "--quit") // a build without an editor would play the game for ever
+func newImporter(base *program, purpose importPurpose) *program {
+	editor := base.withArgs("--import", "--quit") // a build without an editor would play the game for ever
+	var helperArgs []string
 	if !base.engine.version.TakesImport() {
-		// The helper script does the work. This engine passes over --import, which tells the judge what the run is.
-		importer = base.withArgs("--import")
-		importer.helper = &godot.Helper{Script: "boundrun_import.gd", Args: []string{"--editor"}}
+		editor = base.withArgs("--import") // which this engine passes over, and which tells the judge what the run is
+		helperArgs = []string{"--editor", "--boundrun-wait"}
 	}
-	if e := importer.engine; e.Under("timeout") && !e.isFlatpak { // `timeout` was meant for the game
+	if purpose != asAsked {
+		helperArgs = append(helperArgs, "--boundrun-mark")
+	}
+	if helperArgs != nil {
+		editor.helper = &godot.Helper{Script: "boundrun_import.gd", Args: helperArgs}
+	}
+	if e := editor.engine; e.Under("timeout") && !e.isFlatpak { // `timeout` was meant for the game
 		e.Prefix = nil
-		importer.path = e.binary.Path
+		editor.path = e.binary.Path
 	}
-	options := &importer.options
+	options := &editor.options
 	options.Rules.FailOnLeaks = false // they are the editor's, not the game's
-	if j.Task == config.Import {
-		return importer
+	if purpose != asAsked {
+		options.Rules = judge.Rules{Ignore: options.Rules.Ignore}
+		if options.Limits.Timeout > 0 || base.options.Watch { // a clock of its own, which a short limit for the run does not cut
+			options.Limits.Timeout = max(options.Limits.Timeout, limits.Defaults(runtime.GOOS).Timeout)
+		}
 	}
-	if j.Task == config.Run { // `check` will trust this import, so it excuses only what the whole project does
-		ofProject, _ := config.Resolve(j.File.Defaults.Only("ignore")) // the run's own options held these too
-		options.Rules.Ignore = ofProject.Rules.Ignore
+	return editor
+}
+
+func ignorePatterns(p *program) string {
+	return fmt.Sprintf("%q", p.options.Rules.Ignore)
+}
+
+const waitsInDialog = "the editor waits in a dialog"
+
+// restartDialog ends an editor that waits for somebody to restart it, as it may for a GDExtension, even without a window.
+type restartDialog struct {
+	supervise.Observer
+}
+
+// Advise adds to the judge's advice that the editor has long been idle.
+func (d restartDialog) Advise(activity supervise.Activity) supervise.Advice {
+	advice := d.Observer.Advise(activity)
+	if activity.IdleFor >= 8*time.Second && !activity.Stalled {
+		advice.Hang = waitsInDialog
 	}
-	options.Rules = judge.Rules{Ignore: options.Rules.Ignore}
-	if options.Limits.Timeout > 0 || base.options.Watch { // a clock of its own, which a short limit for the run does not cut
-		options.Limits.Timeout = max(options.Limits.Timeout, limits.Defaults(runtime.GOOS).Timeout)
-	}
-	return importer
+	return advice
 }
 
 // isOpenInEditor reports whether a person has the project open. That editor imports, and a second would write over it.
@@ -78,7 +112,7 @@ func isOpenInEditor(project string) bool {
 }
 
 // hasEditor asks the engine for its options, among which an export template has no --editor.
-// One that does not answer is taken to have an editor.
+// One that does not answer, such as a wrapper that knows only --version, is taken to have an editor.
 func (j *Job) hasEditor(ctx context.Context, p *program) bool {
 	const helpLimit = 3 * time.Second
 	e := p.engine
@@ -87,7 +121,7 @@ func (j *Job) hasEditor(ctx context.Context, p *program) bool {
 	}
 	listsEditor := func(help []byte) bool { return bytes.Contains(help, []byte("-e, --editor")) }
 	bounds := limits.Limits{Timeout: helpLimit, MaxMemory: p.options.Limits.MaxMemory}
-	help, ending := j.runner.outputOf(ctx, []string{e.binary.Path, "--help"}, p.dir, bounds, listsEditor)
+	help, ending := j.runner.outputOf(ctx, []string{e.binary.Path, "--help", "--version"}, p.dir, bounds, listsEditor)
 	answered := ending.Completed() && bytes.Contains(help, []byte("Usage:"))
 	return listsEditor(help) || !answered
 }

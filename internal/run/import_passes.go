@@ -1,160 +1,154 @@
 package run
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
-	"boundrun/internal/config"
 	"boundrun/internal/importer"
-	"boundrun/internal/importstate"
 	"boundrun/internal/judge"
-	"boundrun/internal/phrase"
 	"boundrun/internal/verdict"
 )
 
-// importRun is one import, with all its passes.
-type importRun struct {
-	job      *Job
-	programs []*program // a gate's servers, and then the importer
-	before   *importstate.State
-	after    *importstate.State // as the last pass left it; nil if that could not be read
-	retried  []string           // assets that were given to the engine again
-	glsl     importstate.GLSLSidecars
+const failedAsset = "the engine could not import this asset"
+
+// importPass is one start of the editor. All its errors are among the facts' CheckErrors.
+type importPass struct {
+	verdict.Facts
+	tree         *tree
+	after        *importer.State // nil if it did not start, or the project could not be read
+	scanEnded    bool
+	pluginFailed bool
 }
 
-// runImport imports, holds the result against the project's files, and records it.
-func (j *Job) runImport(ctx context.Context, before *importstate.State, programs ...*program) verdict.Facts {
-	run := &importRun{job: j, programs: programs, before: before}
-	contents := before.ReadContents()
-	first, err := j.prepare(programs...)
-	if err != nil {
-		return verdict.Facts{Refusal: err}
-	}
-	run.retried = before.Prepare()
-	run.glsl = before.ReadGLSLSidecars()
-	dialog := observeRestartDialog(first.primary(), before)
-	facts := run.pass(ctx, first)
-	if dialog.endedIt(facts) { // it had imported nothing, so the next is still a first pass
-		facts = run.secondPass(ctx, facts)
-	}
-	if run.secondPassMayCure(facts) {
-		facts = run.secondPass(ctx, facts)
-	}
-	first.inspect(ctx, &facts)
-	if run.after == nil {
-		return facts
-	}
-	run.demandProof(ctx, &facts)
-	noteChangedFiles(run.after, contents, &facts)
-	run.record(ctx, &facts)
-	return facts
-}
-
-func (r *importRun) importer() *program {
-	return r.programs[len(r.programs)-1]
-}
-
-func (r *importRun) pass(ctx context.Context, t *tree) verdict.Facts {
-	facts := t.supervise(ctx)
-	facts.Excuse(verdict.LeftToCheck, importer.LeftToCheck(verdict.Conclude(facts).Errors, r.importer().project))
-	r.leaveGLSLToAnotherEditor(&facts)
-	after, err := readImportState(ctx, r.importer())
-	r.after = after
-	if err != nil {
-		facts.ProofErr = fmt.Errorf("cannot see whether every asset was imported: %w", err)
-	}
-	return facts
-}
-
-// leaveGLSLToAnotherEditor takes back what an editor did to the shaders that it refused for want of a renderer.
-func (r *importRun) leaveGLSLToAnotherEditor(facts *verdict.Facts) {
-	isRefusal := func(e verdict.Error) bool { return strings.HasPrefix(e.Message, judge.RefusesGLSL) }
-	if !slices.ContainsFunc(verdict.Conclude(*facts).IgnoredMessages, isRefusal) {
-		return
-	}
-	if shaders := r.before.RestoreGLSLSidecars(r.glsl); len(shaders) > 0 {
-		facts.AddNotes("not imported, since GLSL needs an editor with a window and Forward+ or Mobile on this version: " + nameAFew(shaders))
-	}
-}
-
-// secondPassMayCure reports whether the editor went wrong for want of what it has imported since.
-// It loads autoloads, plugins, fonts and translations before it has imported what they need.
-func (r *importRun) secondPassMayCure(facts verdict.Facts) bool {
-	if r.after == nil {
-		return false
-	}
-	report := verdict.Conclude(facts)
-	switch report.Status {
-	case verdict.Crashed:
-		return r.before.NeverImported() || len(r.before.Changes) > 0
-	case verdict.Passed, verdict.Failed:
-		mayBeUnlisted := report.UnlistedErrors > 0 && len(r.after.DoneOf(r.before)) > 0
-		// A plugin that could not load has not imported its kinds of asset, though its errors fail nothing.
-		pluginMayBeLate := r.before.Project.EditorPlugins() != "" && r.after.LeavesAnAsset(r.before)
-		return mayBeUnlisted || r.cameTooEarly(report.Errors) || (pluginMayBeLate && r.cameTooEarly(report.IgnoredMessages))
-	default:
-		return false
-	}
-}
-
-// cameTooEarly reports whether one of the errors is about something that the pass went on to import.
-func (r *importRun) cameTooEarly(errors []verdict.Error) bool {
-	var mentions []string
-	extensionIsNew := false // its classes have names that no file tells
-	for _, change := range r.after.DoneOf(r.before) {
-		mentions = append(mentions, change.Mentions...)
-		extensionIsNew = extensionIsNew || change.Kind == importstate.Extension
-	}
-	if r.before.NeverImported() {
-		mentions = append(mentions, "Unrecognized UID", "res://.godot/imported/", "res://.import/", ".translation")
-	}
-	return slices.ContainsFunc(errors, func(e verdict.Error) bool {
-		return !isFromImporter(e) && (extensionIsNew || phrase.ContainsAny(e.Message, mentions...))
-	})
-}
-
-// isFromImporter recognises an error that came while an asset was converted. No second pass would log it again.
-func isFromImporter(e verdict.Error) bool {
-	switch e.Function {
-	case "_reimport_file", "_import", "_import_scene", "_post_import", "_post_process", "import", "post_import":
-		return true
-	}
-	source := strings.ReplaceAll(e.Source, `\`, "/")
-	return phrase.ContainsAny(source, "editor/import/", "/resource_importer_", "image_loader", "drivers/png/", "modules/gltf/", "modules/fbx/", "modules/assimp/")
-}
-
-// secondPass is judged in place of the first, of which only the importers' own errors stay.
-func (r *importRun) secondPass(ctx context.Context, first verdict.Facts) verdict.Facts {
-	second, err := r.job.prepare(r.programs...)
-	if err != nil {
-		return verdict.Facts{Refusal: err}
-	}
-	second.projectFile.Discard() // the first pass's copy is the earlier one
-	firstReport := verdict.Conclude(first)
-	if firstReport.UnlistedErrors > 0 && r.after != nil { // an importer's may be among them, so it must come again
-		r.after.Retry(r.importedAssets())
-	}
-	facts := r.pass(ctx, second)
-	facts.ProofErr = cmp.Or(facts.ProofErr, first.ProofErr)
-	for _, findings := range first.Commands {
-		facts.OutputErr = cmp.Or(facts.OutputErr, findings.OutputErr)
-	}
-	logged := verdict.Conclude(facts).Errors
-	for _, e := range firstReport.Errors {
-		if isFromImporter(e) && !slices.ContainsFunc(logged, e.Same) {
-			facts.CheckErrors = append(facts.CheckErrors, e)
-		} else if !slices.ContainsFunc(logged, e.Same) {
-			e.Why = "only the first pass logged it"
-			facts.CheckIgnored = append(facts.CheckIgnored, e)
+// runImport mends the cache, imports, holds the result against the project's files, and records it.
+// The last program is the editor.
+func (j *Job) runImport(ctx context.Context, before *importer.State, purpose importPurpose, programs ...*program) verdict.Facts {
+	editor := programs[len(programs)-1]
+	originals := before.ReadOriginals()
+	before.Mend()
+	first := j.runPass(ctx, before, originals, purpose, programs)
+	last := first
+	if first.mayBeCured() && (len(before.Changes) > 0 || !before.Last.Exists) {
+		suspects := first.after.Suspects(before, first.CheckErrors)
+		first.after.ConvertAgain(suspects) // so that their own errors come again
+		last = j.runPass(ctx, first.after, originals, purpose, programs)
+		last.takeIn(first, len(suspects) > 0)
+		if purpose == asAsked {
+			last.AddNotes("the import ran twice, and the second pass was judged; the first is in " + first.Log)
 		}
 	}
-	facts.Result.Elapsed += first.Result.Elapsed
-	facts.Result.Peak = max(facts.Result.Peak, first.Result.Peak)
-	if r.job.Task == config.Import || !r.importer().isInternal { // an import that nobody asked for has one line
-		facts.AddNotes("the import ran twice, and the second pass was judged; the first is in " + first.Log)
+	facts := &last.Facts
+	if first.tree != nil {
+		first.tree.inspect(ctx, facts)
 	}
-	return facts
+	after := last.after
+	if after == nil {
+		return *facts
+	}
+
+	ignored := slices.DeleteFunc(excusedErrors(*facts), func(e verdict.Error) bool { return e.Why != verdict.Ignored })
+	outcome := importer.Outcome{Suspects: after.Suspects(before, slices.Concat(facts.CheckErrors, ignored)), PluginFailed: last.pluginFailed}
+	if len(ignored) > 0 {
+		outcome.Ignored = ignorePatterns(editor)
+	}
+	if facts.Result.Ending.Completed() {
+		leftOut := after.LeftOut(before)
+		waits := editor.isInternal || editor.engine.parsed.WaitsForScan(editor.engine.version)
+		last.scanEnded = last.scanEnded || (waits && exitedWell(facts) && len(leftOut) == 0)
+		facts.CheckErrors = slices.Concat(facts.CheckErrors,
+			importer.AssetErrors(after.FailedAssets(), failedAsset, "repair or remove it"),
+			importer.AssetErrors(leftOut, "the import ended without importing this asset", ""))
+	}
+	outcome.Failed = !endedWell(*facts)
+	if purpose != forRun && facts.Result.Ending.Completed() {
+		j.failForLostSettings(ctx, first.tree, facts)
+	}
+	if changed := originals.Changed(after); len(changed) > 0 {
+		facts.AddNotes("the import changed " + importer.NameAFew(changed))
+	}
+	noteUnreadable(after, facts)
+	if last.scanEnded { // or else the import is still due
+		if err := after.Record(before, outcome); err != nil {
+			facts.AddNotes(fmt.Sprintf("cannot keep the result of this import: %v", err))
+		}
+	}
+	return *facts
+}
+
+func (j *Job) runPass(ctx context.Context, before *importer.State, originals importer.Originals, purpose importPurpose, programs []*program) importPass {
+	t, err := j.prepare(programs...)
+	if err != nil {
+		return importPass{Facts: verdict.Refused(err)}
+	}
+	editor := t.primary()
+	if before.MayAskForRestart() && !editor.options.Watch {
+		editor.command.Observer = restartDialog{editor.command.Observer}
+	}
+	stopGuarding := func() {}
+	if purpose != asAsked {
+		stopGuarding = importer.GuardSettings(editor.project)
+	}
+	lastScan := before.LastScan()
+	pass := importPass{Facts: t.supervise(ctx), tree: t}
+	stopGuarding()
+	pass.scanEnded = before.LastScan() != lastScan
+
+	// Here every excused one is listed, by which the run around a script knows them in the script's output.
+	for i := range pass.Commands {
+		pass.CheckErrors = append(pass.CheckErrors, pass.Commands[i].Errors...)
+		pass.Commands[i].Errors = nil
+	}
+	pass.Excuse(verdict.LeftToCheck, importer.LeftToCheck(pass.CheckErrors, editor.project))
+	excused := excusedErrors(pass.Facts)
+	pass.pluginFailed = slices.ContainsFunc(excused, importer.IsPluginsFailure)
+	if slices.ContainsFunc(excused, func(e verdict.Error) bool { return strings.HasPrefix(e.Message, judge.RefusesGLSL) }) {
+		pass.AddNotes("not imported, since GLSL needs an editor with a window on this version: " + importer.NameAFew(originals.RestoreGLSL()))
+	}
+	if pass.after, err = readImportState(ctx, editor.program); err != nil {
+		pass.ProofErr = fmt.Errorf("cannot see whether every asset was imported: %w", err)
+	}
+	return pass
+}
+
+// mayBeCured reports whether another pass may go better. The editor loads autoloads, plugins, fonts and translations
+// before it has imported what they need.
+func (p importPass) mayBeCured() bool {
+	wentWrong := len(p.CheckErrors) > 0 || p.pluginFailed ||
+		slices.ContainsFunc(p.Commands, func(f verdict.Findings) bool { return f.Crash != "" || f.UnlistedErrors > 0 })
+	return p.after != nil && (p.Result.Hang == waitsInDialog || (p.Result.Ending.Completed() && wentWrong))
+}
+
+// takeIn counts the errors of the first pass as excused. An importer's own still fails, unless it had the chance to come again.
+func (p *importPass) takeIn(first importPass, convertedAgain bool) {
+	first.Excuse(verdict.FirstImport, func(e verdict.Error) bool { return convertedAgain || !importer.IsFromImporter(e) })
+	p.CheckErrors = append(p.CheckErrors, slices.DeleteFunc(first.CheckErrors, func(e verdict.Error) bool {
+		return slices.ContainsFunc(p.CheckErrors, e.Same)
+	})...)
+	p.CheckIgnored = slices.Concat(first.CheckIgnored, p.CheckIgnored)
+	for _, found := range first.Commands {
+		counted := verdict.Findings{Excused: found.Excused, Ignored: found.Ignored + found.UnlistedErrors, OutputErr: found.OutputErr}
+		p.Commands = slices.Insert(p.Commands, 0, counted)
+	}
+	if p.tree != nil {
+		p.tree.projectFile.Discard() // the first pass's copy is the earlier one
+	}
+	p.Result.Elapsed += first.Result.Elapsed
+	p.Result.Peak = max(p.Result.Peak, first.Result.Peak)
+}
+
+func excusedErrors(facts verdict.Facts) []verdict.Error {
+	var excused []verdict.Error
+	for _, found := range facts.Commands {
+		excused = append(excused, found.Excused...)
+	}
+	return excused
+}
+
+// endedWell reports whether the editor has exited with nothing to complain of.
+func endedWell(facts verdict.Facts) bool {
+	return facts.Result.Ending.Completed() && len(facts.CheckErrors) == 0 && !slices.ContainsFunc(facts.Commands, func(f verdict.Findings) bool {
+		return f.Crash != "" || f.Failure != "" || f.UnlistedErrors > 0 || f.OutputErr != nil
+	})
 }

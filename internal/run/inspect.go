@@ -14,7 +14,7 @@ import (
 func (t *tree) noteFilesBefore() {
 	primary := t.primary()
 	t.outputs = artifact.ExpectOutputs(primary.options, primary.project.Dir, "")
-	t.projectFile = t.job.snapshotProjectFile(primary.program)
+	t.projectFile = artifact.SnapshotProjectFile(primary.project, t.job.lastingDir, primary.kind.usesEditor())
 	if t.job.wantsReport() {
 		t.scripts = t.namedScripts()
 	}
@@ -30,7 +30,7 @@ func (t *tree) inspect(ctx context.Context, facts *verdict.Facts) {
 	if facts.Result.Ending.Completed() {
 		t.outputs.Check(ctx, facts)
 	}
-	j.inspectProjectFile(ctx, t, facts)
+	t.projectFile.Check(facts)
 }
 
 func exitedWell(facts *verdict.Facts) bool {

@@ -20,9 +20,16 @@ import (
 type Runner struct {
 	Supervisor *supervise.Supervisor
 	Attended   bool // a person is at the terminal
+	Listener   Listener
 
 	holder *Job      // that has a turn, or nil
 	readBy time.Time // until when the caller may take to read the output
+}
+
+// Listener hears of what cannot wait for the report.
+type Listener interface {
+	// Importing is called when an import begins whose output is hidden.
+	Importing(cause string)
 }
 
 // Run carries out a command or an import, and stores its report, whatever the ending.
@@ -43,17 +50,12 @@ func (j *Job) run(ctx context.Context) verdict.Facts {
 		return j.RunCommand(ctx)
 	}
 	if j.Task == config.Import {
-		if facts, upToDate := j.nothingToImport(ctx); upToDate {
-			return facts
-		}
+		return j.importIfDue(ctx, j.primary(), asAsked)
 	}
 	if err := j.TakeTurn(ctx); err != nil {
 		return verdict.Refused(err)
 	}
-	switch {
-	case j.Task == config.Import:
-		return j.Import(ctx)
-	case j.primary().kind == importing:
+	if j.primary().kind == importing {
 		return j.runImportCommand(ctx)
 	}
 	imports, err := j.ImportIfDue(ctx)

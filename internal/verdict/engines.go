@@ -28,10 +28,14 @@ func (r *Report) addEngines(engines []Report) {
 		all.Errors = all.Errors[:maxErrors]
 		all.UnlistedErrors += more
 	}
+	excusedUnlisted := all.Ignored // as of an import's first pass, which may log more errors than any list holds
+	for _, e := range all.IgnoredMessages {
+		excusedUnlisted -= e.Count
+	}
 	judged := slices.Concat(all.Errors, all.IgnoredMessages)
 	r.Errors = causesFirst(addCounts(all.Errors, withoutCounts(r.Errors, judged)))
 	r.IgnoredMessages = addCounts(all.IgnoredMessages, withoutCounts(r.IgnoredMessages, judged))
-	r.UnlistedErrors = max(r.UnlistedErrors, all.UnlistedErrors)
+	r.UnlistedErrors = max(r.UnlistedErrors-excusedUnlisted, all.UnlistedErrors)
 	r.Ignored = max(r.Ignored, all.Ignored)
 	r.Warnings = max(r.Warnings, all.Warnings)
 	if all.Tests.total() > r.Tests.total() {

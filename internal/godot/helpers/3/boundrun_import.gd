@@ -8,6 +8,12 @@ var _scanned: bool = false
 var _done: bool = false
 
 
+# By this setting, boundrun tells the editor's saves of project.godot from anybody else's.
+func _init() -> void:
+	if "--boundrun-mark" in OS.get_cmdline_args():
+		ProjectSettings.set_setting("saved_by_boundruns_import", true)
+
+
 func _initialize() -> void:
 	for editor in root.get_children():
 		for part in editor.get_children():

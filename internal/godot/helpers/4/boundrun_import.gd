@@ -1,19 +1,23 @@
 @tool
 extends SceneTree
-# Keeps the editor of Godot 4.0 to 4.2.1, which lack --import, open until it has imported everything.
+# Runs beside the editor in boundrun's own imports.
 
 var _files: Node = null
 var _scanned: bool = false
 var _done: bool = false
 
 
+# By this setting, boundrun tells the editor's saves of project.godot from anybody else's.
+func _init() -> void:
+	if OS.get_cmdline_args().has("--boundrun-mark"):
+		ProjectSettings.set_setting("saved_by_boundruns_import", true)
+
+
+# Godot 4.0 to 4.2.1 lack --import, so their editor is kept open until it has imported everything.
 func _initialize() -> void:
-	var found: Array[Node] = root.find_children("*", "EditorFileSystem", true, false)
-	if found.is_empty():
-		push_error("the editor has no file system to wait for")
-		quit(1)
+	if not OS.get_cmdline_args().has("--boundrun-wait"):
 		return
-	_files = found[0]
+	_files = root.find_children("*", "EditorFileSystem", true, false)[0]
 	var _connected: int = _files.connect("sources_changed", _on_scanned, CONNECT_DEFERRED)
 
 

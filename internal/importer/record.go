@@ -1,0 +1,152 @@
+package importer
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"boundrun/internal/disk"
+	"boundrun/internal/textfile"
+	"boundrun/platform"
+)
+
+// Outcome is how an import ended. No verdict is taken from it: it only says what to try again.
+type Outcome struct {
+	Failed bool
+	// Suspects are the assets that may have caused its errors. The engine would not mention them again by itself.
+	Suspects []string
+	// PluginFailed is set if an editor plugin could not load, which fails nothing.
+	PluginFailed bool
+	// Ignored stands for the user's patterns, if they have excused an error.
+	Ignored string
+}
+
+// Record is the first line of the record, in JSON. Then come the files of the fingerprint, each as its path,
+// a zero, its meaning, a zero, its kind in one byte and its stamp in eight.
+type Record struct {
+	Outcome
+	Exists bool
+	Engine string
+	// Addons is set after an import that went wrong, so that mending a plugin makes another due.
+	Addons uint64
+	// EditorsPart sums up those entries of the engine's lists that only the editor can work out.
+	EditorsPart string
+}
+
+func (s *State) recordPath() string {
+	return s.cache + "boundrun/fingerprint1" // the number is that of its format
+}
+
+func (s *State) useAllCoresIfLarge() {
+	const sizeForAFewHundredFiles = 16 << 10
+	if disk.StampOf(s.onDisk(s.recordPath())).Size > sizeForAFewHundredFiles {
+		platform.RestoreThreads()
+	}
+}
+
+// readRecord takes what it can from a damaged record. What that lacks is new.
+func (s *State) readRecord() {
+	data, _ := os.ReadFile(s.onDisk(s.recordPath()))
+	head, rest, _ := strings.Cut(string(data), "\n")
+	if json.Unmarshal([]byte(head), &s.Last) != nil {
+		s.Last = Record{}
+		return
+	}
+	const kindAndStamp = 1 + 8
+	s.recorded = make(fingerprint, strings.Count(rest, "\x00")/2)
+	for {
+		f := &file{}
+		f.path, rest, _ = strings.Cut(rest, "\x00")
+		f.meaning, rest, _ = strings.Cut(rest, "\x00")
+		if len(rest) < kindAndStamp {
+			return
+		}
+		f.kind = kind(rest[0])
+		f.stamp = binary.LittleEndian.Uint64([]byte(rest[1:kindAndStamp]))
+		rest = rest[kindAndStamp:]
+		s.recorded[f.path] = f
+	}
+}
+
+// Record notes that the import which began at the state before has ended in this one.
+// What somebody has changed meanwhile is recorded as it was before, and so is still due.
+func (s *State) Record(before *State, outcome Outcome) error {
+	var edited []string
+	for path, f := range s.now {
+		if s.isEditedSince(before, f) {
+			edited = append(edited, path)
+		} else if f.meaning == unread {
+			f.meaning = s.sumOfFile(path)
+		}
+	}
+	record := Record{Outcome: outcome, Exists: true, Engine: s.version.Text, EditorsPart: s.readLists().editorsPart}
+	if outcome.Failed || outcome.PluginFailed {
+		record.Addons = before.sumOfAddons()
+	}
+	for _, path := range edited {
+		delete(s.now, path)
+	}
+	for path, old := range before.now {
+		if s.now[path] == nil && old.kind != result && old.kind != list {
+			s.now[path] = old
+		}
+	}
+	return s.save(record)
+}
+
+// isEditedSince reports whether a file has changed, and the import has neither written it nor taken it in.
+func (s *State) isEditedSince(before *State, f *file) bool {
+	switch {
+	case f.kind == uidFile:
+		return s.isRestampedSince(before, strings.TrimSuffix(f.path, ".uid"))
+	case f.kind == result, f.kind == list, f.path == classesOfGodot3, !s.isRestampedSince(before, f.path):
+		return false
+	default:
+		checksum := s.checksumOf(strings.TrimSuffix(f.path, ".import")) // which the engine writes last
+		return disk.StampOf(s.onDisk(f.path)).Touched > disk.StampOf(s.onDisk(checksum)).Touched || f.kind == circumstance
+	}
+}
+
+func (s *State) isRestampedSince(before *State, path string) bool {
+	now, old := s.now[path], before.now[path]
+	return now != nil && (old == nil || old.stamp != now.stamp)
+}
+
+func (s *State) sumOfAddons() uint64 {
+	sum := uint64(1)
+	for path, f := range s.now {
+		if strings.HasPrefix(path, "addons/") && strings.HasSuffix(path, ".gd") {
+			sum += f.stamp
+		}
+	}
+	return sum
+}
+
+func (s *State) save(record Record) error {
+	data, _ := json.Marshal(record) // these are plain values
+	data = append(data, '\n')
+	for _, f := range s.now {
+		stamp := f.stamp
+		if f.mayChangeUnseen {
+			stamp = 0
+		}
+		if f.kind != unrelated {
+			data = append(data, f.path+"\x00"+f.meaning+"\x00"...)
+			data = binary.LittleEndian.AppendUint64(append(data, byte(f.kind)), stamp)
+		}
+	}
+	return s.write(s.recordPath(), string(data))
+}
+
+func (s *State) writeIfOther(path, text string) (holdsText bool) {
+	return s.text(path, largestText) == text || s.write(path, text) == nil
+}
+
+func (s *State) write(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(s.onDisk(path)), 0o777); err != nil {
+		return err
+	}
+	return textfile.Replace(s.onDisk(path), []byte(text))
+}
