@@ -70,7 +70,7 @@ func (s *start) moveHome(prefix []string) (err error) {
 	need := userdir.Need{
 		Prefix:    prefix,
 		Real:      kind == realUserDir,
-		Overrules: s.needsEmptyUserDir(),
+		Overrules: s.options.FreshUserDir || s.isInternal,
 		IsEngine:  s.kind != otherProgram,
 		MayEdit:   isScript || s.kind.usesEditor(),
 		MayExport: isScript || (s.engine != nil && s.engine.parsed.Export),

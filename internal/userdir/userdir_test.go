@@ -272,17 +272,21 @@ func TestHomeOfTheReleaseKeepsItsSavesAndLosesItsLinks(t *testing.T) {
 	})
 }
 
-// A folder that is not empty stands for a link that Windows will not follow. Under Wine no link can be followed.
+// Under Wine no link can be followed. Elsewhere, a folder that is not empty keeps a link out.
 func TestTemplatesShowWithoutALink(t *testing.T) {
-	m := newMachine(t, runtime.GOOS)
-	templates := filepath.Join(engineDir("."), "export_templates")
-	m.put("own", m.home, environment{}.roots()[0].data, templates, "own")
-	for _, build := range []string{"first", "second"} {
-		if err := os.Rename(m.put(build, m.data, templates, "4.6", "new"), filepath.Join(m.data, templates, "4.6", "linux")); err != nil {
-			t.Fatal(err)
+	for _, hasOwnFolder := range []bool{false, true} {
+		m := newMachine(t, runtime.GOOS)
+		templates := filepath.Join(engineDir("."), "export_templates")
+		if hasOwnFolder {
+			m.put("own", m.home, environment{}.roots()[0].data, templates, "own")
 		}
-		_, data, _ := m.prepare(Need{})
-		m.holds(build, data, templates, "4.6", "linux")
+		for _, build := range []string{"first", "second"} {
+			if err := os.Rename(m.put(build, m.data, templates, "4.6", "new"), filepath.Join(m.data, templates, "4.6", "linux")); err != nil {
+				t.Fatal(err)
+			}
+			_, data, _ := m.prepare(Need{})
+			m.holds(build, data, templates, "4.6", "linux")
+		}
 	}
 }
 
