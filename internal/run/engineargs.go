@@ -20,9 +20,10 @@ func (s *start) prepareEngine() error {
 		return err
 	}
 	s.env = append(s.env, e.version.LocaleVariables(os.Getenv)...)
+	var muteArgs []string // they stand first, which is how hasOurArguments knows the engine
 	ownArgs := e.Args
 	if !s.options.Watch {
-		ownArgs = slices.Concat(godot.MuteArgs(), e.parsed.WithoutSound(e.Args))
+		muteArgs, ownArgs = godot.MuteArgs(), e.parsed.WithoutSound(e.Args)
 	}
 	ownArgs, err := s.hookGame(ownArgs)
 	if err != nil {
@@ -37,7 +38,7 @@ func (s *start) prepareEngine() error {
 		return fmt.Errorf("cannot create the engine's log: %w", err)
 	}
 
-	args := slices.Concat(logArgs, s.offscreenArgs(), helperArgs, ownArgs)
+	args := slices.Concat(muteArgs, logArgs, s.offscreenArgs(), helperArgs, ownArgs)
 	s.command.Args = slices.Concat(s.prefixOf(e.Command), []string{e.binary.Path}, args)
 	return nil
 }
