@@ -90,32 +90,17 @@ func (line *CommandLine) newFlagSet() *pflag.FlagSet {
 func (line *CommandLine) AddFlags(flags *pflag.FlagSet, shown []string) {
 	flags.SortFlags = false
 	for _, option := range new(Options).all() {
-		flag := flags.VarPF(settingFlag{option, line}, option.Name, "", option.Help)
-		flag.Hidden = !slices.Contains(shown, option.Name)
+		define := flags.Func
 		if option.Kind == Switch {
-			flag.NoOptDefVal = "true"
+			define = flags.BoolFunc
 		}
+		// Values are kept as they were typed, and checked with those from other sources.
+		define(option.Name, option.Help, func(value string) error {
+			line.addFlag(option.Name, value)
+			return nil
+		})
+		flags.Lookup(option.Name).Hidden = !slices.Contains(shown, option.Name)
 	}
-}
-
-// settingFlag collects a flag's values as they were typed. They are checked with those from other sources.
-type settingFlag struct {
-	option Option
-	line   *CommandLine
-}
-
-func (f settingFlag) String() string { return "" }
-
-func (f settingFlag) Type() string {
-	if f.option.Kind == Switch {
-		return "bool"
-	}
-	return "string"
-}
-
-func (f settingFlag) Set(value string) error {
-	f.line.addFlag(f.option.Name, value)
-	return nil
 }
 
 func (line *CommandLine) addFlag(name, value string) {

@@ -120,9 +120,5 @@ func (f File) GateNames() []string {
 
 // RunsHere reports whether the gate is meant for this system.
 func (g Gate) RunsHere() bool {
-	system := runtime.GOOS
-	if system == "darwin" {
-		system = "macos"
-	}
-	return len(g.Systems) == 0 || slices.Contains(g.Systems, system)
+	return len(g.Systems) == 0 || slices.Contains(g.Systems, strings.Replace(runtime.GOOS, "darwin", "macos", 1))
 }

@@ -1,10 +1,10 @@
 package godot
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -38,8 +38,6 @@ type Project struct {
 	Dir      string
 	Raw      []byte   // project.godot as it lies on disk
 	Settings Settings // with override.cfg applied
-
-	opened fs.FileInfo // of project.godot; nil without one
 }
 
 // OpenProject reads a project's settings. A folder without any, as of an exported game, has the defaults.
@@ -47,12 +45,11 @@ func OpenProject(dir string) (Project, error) {
 	if dir == "" {
 		return Project{}, nil
 	}
-	opened, _ := os.Stat(filepath.Join(dir, ProjectFile))
 	raw, err := textfile.ReadBytes(filepath.Join(dir, ProjectFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Project{}, err
 	}
-	project := Project{Dir: dir, Raw: raw, Settings: ParseSettings(textfile.Decode(raw)), opened: opened}
+	project := Project{Dir: dir, Raw: raw, Settings: ParseSettings(textfile.Decode(raw))}
 	if !project.Settings.Bool("application/config/disable_project_settings_override", false) {
 		project.override("override.cfg")
 		project.override(project.Settings.Text("application/config/project_settings_override"))
@@ -70,13 +67,9 @@ func (p Project) override(file string) {
 	}
 }
 
-// Refreshed gives the project as it is now. It is read again only if project.godot has changed.
+// Refreshed gives the project as it is now. It is parsed again only if project.godot has changed.
 func (p Project) Refreshed() (Project, error) {
-	if p.opened == nil {
-		return p, nil
-	}
-	now, err := os.Stat(filepath.Join(p.Dir, ProjectFile))
-	if err == nil && now.Size() == p.opened.Size() && now.ModTime().Equal(p.opened.ModTime()) {
+	if raw, _ := textfile.ReadBytes(filepath.Join(p.Dir, ProjectFile)); bytes.Equal(raw, p.Raw) {
 		return p, nil
 	}
 	return OpenProject(p.Dir)

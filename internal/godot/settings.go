@@ -115,22 +115,12 @@ func (s Settings) inForce(key string) []string {
 
 // hasFeature knows the feature tags of an editor build on this system, in Godot 3 and 4.
 func hasFeature(tag string) bool {
-	switch tag {
-	case "debug", "editor", "editor_runtime", "pc", "64", "single", "threads", "system_fonts", "s3tc", "bptc":
-		return true
-	case "linux", "linuxbsd", "X11", "Server":
-		return runtime.GOOS == "linux"
-	case "windows", "Windows":
-		return runtime.GOOS == "windows"
-	case "macos", "OSX":
-		return runtime.GOOS == "darwin"
-	case "x86_64", "x86":
-		return runtime.GOARCH == "amd64"
-	case "arm64", "arm":
-		return runtime.GOARCH == "arm64"
-	default:
-		return false
+	features := map[string]string{
+		"all":   "debug editor editor_runtime pc 64 single threads system_fonts s3tc bptc",
+		"linux": "linux linuxbsd X11 Server", "windows": "windows Windows", "darwin": "macos OSX",
+		"amd64": "x86_64 x86", "arm64": "arm64 arm",
 	}
+	return slices.Contains(strings.Fields(features["all"]+" "+features[runtime.GOOS]+" "+features[runtime.GOARCH]), tag)
 }
 
 // Text gives a setting as a string, without quotes or escapes.

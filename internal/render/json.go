@@ -2,6 +2,7 @@
 package render
 
 import (
+	"bytes"
 	"encoding/json"
 
 	"boundrun/internal/verdict"
@@ -9,19 +10,7 @@ import (
 
 // JSON gives the report as it is stored.
 func JSON(report verdict.Report) []byte {
-	text, _ := json.MarshalIndent(withLists(report), "", "  ") // a Report holds nothing that can fail
-	return append(text, '\n')
-}
-
-// withLists keeps "errors" a list where there are none.
-func withLists(report verdict.Report) verdict.Report {
-	if report.Errors == nil {
-		report.Errors = []verdict.Error{}
-	}
-	gates := report.Gates
-	report.Gates = nil
-	for _, gate := range gates {
-		report.Gates = append(report.Gates, withLists(gate))
-	}
-	return report
+	text, _ := json.MarshalIndent(report, "", "  ") // a Report holds nothing that can fail
+	// "errors" is a list even where there are none. No text can hold these bytes, since its quotes are escaped.
+	return append(bytes.ReplaceAll(text, []byte(`"errors": null`), []byte(`"errors": []`)), '\n')
 }

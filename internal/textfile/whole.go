@@ -1,6 +1,7 @@
 package textfile
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -17,23 +18,14 @@ func WriteWhole(path string, data []byte, prepare func(*os.File) error) error {
 	if err != nil {
 		return err
 	}
-	err = fillAndClose(temp, data, prepare)
-	if err == nil {
+	if err = prepare(temp); err == nil {
+		_, err = temp.Write(data)
+	}
+	if err = cmp.Or(err, temp.Close()); err == nil {
 		err = platform.Rename(temp.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())
 	}
 	return err
-}
-
-func fillAndClose(file *os.File, data []byte, prepare func(*os.File) error) error {
-	defer file.Close()
-	if err := prepare(file); err != nil {
-		return err
-	}
-	if _, err := file.Write(data); err != nil {
-		return err
-	}
-	return file.Close()
 }
