@@ -1,15 +1,20 @@
-// Package check carries out `boundrun check`: a run in which the engine only loads the files of a project, or the
-// GDScript blocks of articles.
+// Package check finds what would break when a game runs, without running it. It carries out `boundrun check`, and
+// inspects what an export wrote. Start reading at inspect.
+//
+// A script from the folder helper has the engine load files, and describes what it loaded and which names the engine
+// has. The engine's own errors are judged as those of any run. All other conclusions are drawn here.
 package check
 
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"boundrun/internal/audit"
+	"boundrun/internal/check/article"
+	"boundrun/internal/config"
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
 	"boundrun/internal/run"
@@ -35,12 +40,12 @@ func Run(ctx context.Context, runner *run.Runner, request run.Request) verdict.R
 		facts.Parts = append(facts.Parts, checkProject(ctx, runner, request.AsPart(), paths))
 		facts.Detail = facts.Parts[0].Detail + ", and "
 	}
-	for _, b := range found.batches() {
+	for _, b := range found.Batches() {
 		if !slices.ContainsFunc(facts.Parts, wasCutShort) {
-			facts.Parts = append(facts.Parts, b.check(ctx, runner, request.AsPart()))
+			facts.Parts = append(facts.Parts, checkBatch(ctx, runner, request.AsPart(), b))
 		}
 	}
-	found.describe(&facts)
+	found.Describe(&facts)
 	return request.Conclude(ctx, facts)
 }
 
@@ -49,10 +54,10 @@ func wasCutShort(part verdict.Report) bool {
 }
 
 // readArticles reads the Markdown files among the arguments, and gives the other arguments back.
-func readArticles(request run.Request) (found articles, paths []string, err error) {
+func readArticles(request run.Request) (found article.Set, paths []string, err error) {
 	for index, word := range request.Words {
 		file := fileNamed(word, request.Dir, request.ProjectDir())
-		if !isArticle(word) || disk.IsDir(file) {
+		if !article.IsMarkdown(word) || disk.IsDir(file) {
 			paths = append(paths, word)
 			continue
 		}
@@ -61,7 +66,7 @@ func readArticles(request run.Request) (found articles, paths []string, err erro
 			return found, nil, fmt.Errorf("cannot read the article %s: %w", word, disk.Reason(err))
 		}
 		if slices.Index(request.Words, word) == index {
-			found.add(word, markdown)
+			found.Add(word, markdown)
 		}
 	}
 	return found, paths, nil
@@ -69,11 +74,27 @@ func readArticles(request run.Request) (found articles, paths []string, err erro
 
 func checkProject(ctx context.Context, runner *run.Runner, request run.Request, paths []string) verdict.Report {
 	request.Words = paths
-	var files audit.Request
+	var files choice
 	if project := request.ProjectDir(); project != "" {
-		files.Named, request.Err = namedPaths(paths, request.Dir, project)
+		files.named, request.Err = namedPaths(paths, request.Dir, project)
 	}
 	return importAndLoad(ctx, runner, request, files)
+}
+
+// checkBatch compiles blocks of articles in a throw-away project.
+func checkBatch(ctx context.Context, runner *run.Runner, request run.Request, batch *article.Batch) verdict.Report {
+	files := choice{areExcerpts: true}
+	dir, err := os.MkdirTemp("", "boundrun-article-")
+	if err == nil {
+		defer func() { _ = os.RemoveAll(dir) }() // what stays is in the system's temporary folder
+		files.named, err = batch.WriteProject(dir, request.ProjectDir())
+	}
+	if err != nil {
+		return request.Refuse(ctx, fmt.Errorf("cannot make a throw-away project: %w", err))
+	}
+	request.Settings = append(request.Settings.Without("project"), config.Setting{Name: "project", Value: dir, Origin: config.FromFlag})
+	defer runner.Release() // its lock lies in the folder
+	return batch.InArticles(importAndLoad(ctx, runner, request, files))
 }
 
 // namedPaths turns the arguments of a check into paths in the project, where "." is all of it.

@@ -5,7 +5,6 @@ package export
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"time"
 
 	"boundrun/internal/artifact"
-	"boundrun/internal/audit"
 	"boundrun/internal/check"
 	"boundrun/internal/config"
 	"boundrun/internal/godot"
@@ -50,6 +48,7 @@ func exportAndInspect(ctx context.Context, job *run.Job) verdict.Facts {
 	}
 	listed := len(facts.Evidence.Produced)
 	outputs.Check(ctx, &facts)
+	e.target().excuseForeignLibraries(&facts)
 	if len(facts.Evidence.Produced) > listed {
 		e.inspectPackage(ctx, &facts)
 	}
@@ -78,24 +77,29 @@ func (e exporter) runAlone(ctx context.Context) verdict.Facts {
 }
 
 func (e exporter) inspectPackage(ctx context.Context, facts *verdict.Facts) {
-	opened, obstacle := e.openPack()
-	if opened != nil {
-		defer opened.Close()
+	written := check.Package{IsProgram: e.exportsProgram()}
+	written.Pack, written.Obstacle = e.openPack()
+	if written.Obstacle == nil {
+		defer written.Pack.Close()
+		e.target().checkLibraries(e.Project(), written.Pack, facts)
+		written.Obstacle = obstacleWithin(written.Pack)
 	}
-	export, err := audit.NewExport(check.Setting(e.Job), opened, obstacle)
-	if err != nil {
-		facts.AddError(err.Error(), "")
-		return
+	written.Inspect(ctx, e.Job, facts)
+}
+
+// obstacleWithin says why the engine could not run what a pack holds. Libraries and assemblies lie outside it.
+func obstacleWithin(p *pack.Pack) error {
+	for _, name := range p.Names() {
+		switch strings.ToLower(filepath.Ext(name)) {
+		case ".gdextension", ".gdnlib":
+			return errors.New("it needs a native library")
+		case ".cs":
+			return errors.New("it needs a C# assembly")
+		case ".gde":
+			return pack.ErrEncrypted
+		}
 	}
-	export.IsProgram = e.exportsProgram()
-	export.AddFaults(e.FailedImports(ctx), facts)
-	switch {
-	case export.Request() == nil:
-	case e.Engine().IsFlatpak:
-		facts.AddNotes("not checked: the export's scripts and scenes, since a Flatpak engine cannot be kept from real saves")
-	default:
-		facts.Required = append(facts.Required, e.audit(ctx, export))
-	}
+	return nil
 }
 
 // forgetConversions has the next export convert the scenes anew. Godot 4 converts one without whatever failed to load,
@@ -120,21 +124,4 @@ func (e exporter) openPack() (*pack.Pack, error) {
 	}
 	const coarsestFileTime = 2 * time.Second
 	return pack.Find(e.path, e.began.Add(-coarsestFileTime), e.ScratchPath("pck"))
-}
-
-func (e exporter) audit(ctx context.Context, export *audit.Export) verdict.Facts {
-	var checker run.OwnEngine
-	if path := export.PackPath(); path != "" {
-		// What a pack lacks, the engine would take from its working directory.
-		checker = run.OwnEngine{Path: e.ScratchPath("empty"), Args: []string{"--main-pack", path}}
-		if err := os.MkdirAll(checker.Path, 0o700); err != nil {
-			return verdict.Refused(fmt.Errorf("cannot check the export: %w", err))
-		}
-	}
-	checked := check.Load(ctx, e.Job, *export.Request(), checker)
-	if request := audit.RequestForSources(checked); request != nil {
-		inProject := check.Load(ctx, e.Job, *request, run.OwnEngine{})
-		audit.PlaceInSources(&checked, verdict.Conclude(inProject).Errors)
-	}
-	return checked
 }

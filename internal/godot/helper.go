@@ -18,7 +18,7 @@ var helpers embed.FS
 // Helper is a script that the engine runs from outside the project, so that nothing is written into it.
 // The names of all its files begin with "boundrun_".
 type Helper struct {
-	// Files has a folder "3" and a folder "4", for the engine's major versions. nil is this package's own.
+	// Files may have a folder "3" and a folder "4", for the engine's major versions. nil is this package's own.
 	Files  fs.FS
 	Script string   // the file for -s
 	Task   any      // what the script reads from task.json
@@ -37,7 +37,9 @@ func (h Helper) WriteTo(dir string, major int) (args []string, err error) {
 	if major == 3 {
 		version = "3"
 	}
-	files, _ = fs.Sub(files, version)
+	if _, err := fs.Stat(files, version); err == nil {
+		files, _ = fs.Sub(files, version)
+	}
 	task, err := json.Marshal(h.Task)
 	if err != nil {
 		return nil, err

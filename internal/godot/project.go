@@ -130,17 +130,24 @@ func (p Project) ReadsOwnLog(args Args) bool {
 	return args.Script == "" || err != nil || mentionsGdUnit(source)
 }
 
+// ExportPreset gives the project's presets, and the section of the one with a name.
+func (p Project) ExportPreset(name string) (presets Settings, section string) {
+	text, _ := textfile.Read(filepath.Join(p.Dir, "export_presets.cfg"))
+	presets = ParseSettings(text)
+	for key := range presets {
+		if preset, found := strings.CutSuffix(key, "/name"); found && !strings.Contains(preset, "/") && presets.Text(key) == name {
+			section = preset
+		}
+	}
+	return presets, section
+}
+
 // ExportPath is the file that an export writes, or empty if nothing says.
 func (p Project) ExportPath(args Args) string {
 	path := args.ExportPath
 	if path == "" {
-		text, _ := textfile.Read(filepath.Join(p.Dir, "export_presets.cfg"))
-		presets := ParseSettings(text)
-		for key := range presets {
-			if preset, found := strings.CutSuffix(key, "/name"); found && !strings.Contains(preset, "/") && presets.Text(key) == args.Preset {
-				path = presets.Text(preset + "/export_path")
-			}
-		}
+		presets, preset := p.ExportPreset(args.Preset)
+		path = presets.Text(preset + "/export_path")
 	}
 	if path == "" {
 		return ""

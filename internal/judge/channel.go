@@ -27,8 +27,9 @@ type channel struct {
 	parser        godot.Parser
 	records       int
 	firstRecordAt time.Time
-	lastNoise     *noise // the row that the last error fitted, if any
-	isHelpers     bool   // the last line was a helper script's
+	lastNoise     *noise           // the row that the last error fitted, if any
+	isHelpers     bool             // the last line was a helper script's
+	transcript    godot.Transcript // kept only where scripts are compiled
 	sawBanner     bool
 }
 

@@ -17,10 +17,12 @@ const maxName = 300
 
 // takeRecord adds a complete record to the findings. It reports false for a game's own words.
 func (j *Judge) takeRecord(c *channel, record godot.Record) bool {
-	if j.subject.Claims != nil && j.subject.Claims(c.arrivesOn, record) {
-		return true
-	}
 	record, fromEngine := asEngineRecord(record, c.writtenTo)
+	if fromEngine && j.subject.Compiles {
+		if c.transcript.Add(record); c.transcript.IsAside() {
+			return true
+		}
+	}
 	if !fromEngine || (record.Kind == godot.Warning && strings.HasPrefix(record.Message, godot.HelperPrefix)) {
 		return fromEngine
 	}

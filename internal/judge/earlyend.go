@@ -140,7 +140,7 @@ func (j *Judge) certainErrors() (found bool, worst effect) {
 	for _, c := range j.channels {
 		record, open := c.parser.Peek()
 		record, fromEngine := asEngineRecord(record, c.writtenTo)
-		if open && fromEngine && j.subject.Claims == nil { // or it may yet be taken over
+		if open && fromEngine && !c.transcript.IsAside() {
 			f, _ := j.classify(c, record)
 			consider(f)
 		}

@@ -122,7 +122,7 @@ func (j *Judge) readLine(stream logfile.Stream, labelled []byte) (isCommands boo
 		return true
 	}
 	j.pipedRecords = j.pipedRecords || part == godot.Detail
-	c.isHelpers = bytes.Contains(line, []byte(godot.HelperPrefix)) || (c.isHelpers && part == godot.Detail)
+	c.isHelpers = bytes.Contains(line, []byte(godot.HelperPrefix)) || (c.isHelpers && part == godot.Detail) || c.transcript.IsAside()
 	if c.isHelpers || (part == godot.Detail && godot.NamesHelperFile(line)) {
 		return false
 	}
@@ -144,6 +144,18 @@ func (j *Judge) Banner() godot.Version {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	return j.markers.banner
+}
+
+// Transcript gives the records of a command that only compiles, in the sections of its helper script.
+func (j *Judge) Transcript() (longest godot.Transcript) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, c := range j.channels {
+		if len(c.transcript.Sections) > len(longest.Sections) {
+			longest = c.transcript
+		}
+	}
+	return longest
 }
 
 // ReadForExpectations matches lines that another judge has read, as those of an engine that a script sent to a file.

@@ -189,14 +189,9 @@ var knownNoise = []noise{
 		seen: "4.7 exports for Windows on Linux",
 	},
 	{
-		message: "Can't open dynamic library: ", runs: exportRun,
-		functions: "open_dynamic_library", file: "os_windows.cpp",
-		seen: "the source of 4.4, for a library that this system cannot load",
-	},
-	{
 		message: "Can't open GDExtension dynamic library", runs: exportRun,
 		functions: "open_library", file: "gdextension.cpp",
-		seen: "the source of 4.4, after the row above",
+		seen: "the source of 4.4, after the error that says why, which the export judges",
 	},
 	{
 		message: "Failed loading resource: res://….gdextension", runs: exportRun,

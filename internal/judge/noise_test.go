@@ -53,7 +53,6 @@ var harmlessExamples = []noiseExample{
 	{"No GDExtension library found for current OS and architecture (linux.x86_64)", "parse_gdextension_file", "", exporting, game},
 	{"GDExtension dynamic library not found: 'res://a.gdextension'.", "open_library", "core/extension/gdextension.cpp", exporting, importing},
 	{"Error loading extension: 'res://a.gdextension'.", "load_extensions", "core/extension/gdextension_manager.cpp", exporting, game},
-	{"Can't open dynamic library: a.dll. Error: 126.", "open_dynamic_library", "platform/windows/os_windows.cpp", exporting, game},
 	{"Can't open GDExtension dynamic library: 'res://a.gdextension'.", "open_library", "core/extension/gdextension.cpp", exporting, game},
 	{"Failed loading resource: res://bin/a.gdextension.", "_load", "core/io/resource_loader.cpp", exporting, game},
 	{"Cannot set object script. Parameter should be null or a reference to a valid script.", "set_script", "core/object/object.cpp", exporting, game},

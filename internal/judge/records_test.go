@@ -175,11 +175,16 @@ func TestOnlyAnEnginesBannerIsOne(t *testing.T) {
 	}
 }
 
-func TestClaimedRecordsAreNeitherJudgedNorCounted(t *testing.T) {
+func TestRecordsInAnAsideAreOnlyHandedOver(t *testing.T) {
 	subject := subjectOf(t, "4.5.stable", nil, nil)
-	subject.Claims = func(_ logfile.Stream, record godot.Record) bool { return record.Message == "mine" }
-	report := exited(started(subject, judge.Rules{}, bad("WARNING: mine", "SCRIPT ERROR: mine", "SCRIPT ERROR: other")))
-	if describe(report) != ":0 other" || report.Warnings != 0 {
-		t.Errorf("have %q and %d warnings", describe(report), report.Warnings)
+	subject.Compiles = true
+	j := started(subject, judge.Rules{}, bad(
+		"WARNING: "+godot.HelperPrefix+"aside: warnings", "ERROR: mine", "WARNING: "+godot.HelperPrefix+"loading a", "ERROR: other"))
+	if report := exited(j); describe(report) != ":0 other" || report.Warnings != 0 || report.Ignored != 0 {
+		t.Errorf("have %q, %d warnings and %d ignored", describe(report), report.Warnings, report.Ignored)
+	}
+	sections := j.Transcript().Sections
+	if len(sections) != 2 || sections[0].Records[0].Message != "mine" || sections[1].Title != "loading a" || len(sections[1].Records) != 1 {
+		t.Errorf("have %+v", sections)
 	}
 }

@@ -8,7 +8,6 @@ import (
 
 	"boundrun/internal/godot"
 	"boundrun/internal/verdict"
-	"boundrun/logfile"
 )
 
 // Rules are what the user asks of the output.
@@ -64,9 +63,6 @@ type Subject struct {
 	UserDir string
 	// EndsAtFirstError is set where nothing that follows an error is of use.
 	EndsAtFirstError bool
-	// Claims, if set, is shown each record first, and reports whether it takes the record over.
-	// Such a record is neither judged nor counted. Its backtrace is valid only during the call.
-	Claims func(logfile.Stream, godot.Record) bool
 }
 
 // runKind is a set of the things that a command can be.

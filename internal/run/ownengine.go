@@ -6,7 +6,6 @@ import (
 
 	"boundrun/internal/godot"
 	"boundrun/internal/verdict"
-	"boundrun/logfile"
 )
 
 // OwnEngine is a start of the job's engine for boundrun's own purposes. It has no window, an empty user://,
@@ -15,25 +14,28 @@ type OwnEngine struct {
 	Args   []string // that follow --headless and --path
 	Path   string   // the folder for --path, if it is not the project's
 	Helper *godot.Helper
-	// Claims is as in judge.Subject.
-	Claims func(logfile.Stream, godot.Record) bool
 }
 
-// RunOwnEngine runs it to its end. The helper's folder stays until the turn is over.
-func (j *Job) RunOwnEngine(ctx context.Context, own OwnEngine) (facts verdict.Facts, helperDir string) {
+// HelperOutput is what the helper of an OwnEngine has left.
+type HelperOutput struct {
+	Dir        string // which stays until the turn is over
+	Transcript godot.Transcript
+}
+
+// RunOwnEngine runs it to its end.
+func (j *Job) RunOwnEngine(ctx context.Context, own OwnEngine) (verdict.Facts, HelperOutput) {
 	p := j.primary().withArgs(own.Args...)
 	if own.Path != "" {
 		p.setArgs(slices.Concat([]string{p.engine.version.HeadlessArg(), "--path", own.Path}, own.Args))
 	}
 	p.helper = own.Helper
-	p.claims = own.Claims
 	prepared, err := j.prepare(p)
 	if err != nil {
-		return verdict.Refused(err), ""
+		return verdict.Refused(err), HelperOutput{}
 	}
-	facts = prepared.supervise(ctx)
+	facts := prepared.supervise(ctx)
 	prepared.inspect(ctx, &facts)
-	return facts, prepared.primary().helperDir
+	return facts, HelperOutput{prepared.primary().helperDir, prepared.primary().judge.Transcript()}
 }
 
 // withArgs gives the same engine on the same project, as an OwnEngine with these arguments.

@@ -9,7 +9,6 @@ import (
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
 	"boundrun/internal/verdict"
-	"boundrun/logfile"
 )
 
 // program is a command line whose program, engine and project have been found.
@@ -39,7 +38,6 @@ type program struct {
 	imported bool
 	// helper is a script that the engine runs for boundrun, or nil.
 	helper *godot.Helper
-	claims func(logfile.Stream, godot.Record) bool
 	// driven is set for a game that a script of boundrun's plays.
 	driven *DrivenGame
 	// autoload is the script of --autoload, as the engine prints it.

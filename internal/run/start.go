@@ -124,7 +124,6 @@ func (s *start) addJudge() {
 		RunFor:     s.options.RunFor > 0,
 		Exported:   s.kind == exportedGame,
 		UserDir:    s.userDir.UserDir,
-		Claims:     s.claims,
 	}
 	subject.EndsAtFirstError = s.driven != nil
 	if s.engine != nil {

@@ -18,6 +18,9 @@ const (
 	FirstImport    Excuse = "only in the first pass of an import"
 	LeftToCheck    Excuse = "in a script or scene, which an import leaves to check"
 	LeftOut        Excuse = "in a file that is left out"
+	Restated       Excuse = "listed as another error"
+	StandIn        Excuse = "raised where the check differs from the game"
+	ForeignLibrary Excuse = "of a library for another system"
 )
 
 // MaxExcused bounds the excused errors that are listed for one command. The rest are only counted.

@@ -1,0 +1,169 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"boundrun/internal/gdscript"
+	"boundrun/internal/phrase"
+)
+
+// unresolvedMember is one that the engine's compiler has not found in the type that it knows a value to have.
+type unresolvedMember struct {
+	place
+	kind, name, owner string // the kind is "method" or "property"
+}
+
+func parseUnresolved(at place, warning string) (unresolvedMember, bool) {
+	parts := strings.Split(warning, `"`)
+	if len(parts) != 5 || parts[2] != " is not present on the inferred type " {
+		return unresolvedMember{}, false
+	}
+	kind := strings.TrimSpace(strings.TrimPrefix(parts[0], "The"))
+	return unresolvedMember{at, kind, strings.TrimSuffix(parts[1], "()"), parts[3]}, true
+}
+
+// checkMember looks at what the compiler cannot: the members of a node that the scenes show, and those that a string names.
+func (n *names) checkMember(e *gdscript.Expr) {
+	receiver := n.receiverOf(e)
+	if e.Of != nil && !e.Of.IsName("self") && receiver.isExact() && receiver.object.lacks(e.Text) && !n.maySwap(e, receiver) {
+		n.reportMember(e, e.Text, kindOfUse(e), receiver.object)
+	}
+	kind := ""
+	switch e.Text {
+	case "connect", "emit_signal":
+		kind = "signal"
+	case "call", "call_deferred", "callv", "rpc":
+		kind = "method"
+	case "set_deferred":
+		kind = "property"
+	default:
+		return
+	}
+	if name, isKnown := n.textOf(e.Arg(0)); isKnown && receiver.object.lacks(name) && !isVague(receiver.object[0].name) && !n.anyHeirHas(receiver.object, name) && !strings.Contains(name, "/") {
+		n.onlyUses[n.valueOf(e.Arg(0))] = true
+		n.reportMember(e, name, kind, receiver.object)
+	}
+}
+
+func kindOfUse(e *gdscript.Expr) string {
+	switch {
+	case e.IsCall:
+		return "method"
+	case e.User != nil && e.User.Of == e && (e.User.Text == "connect" || e.User.Text == "emit"):
+		return "signal"
+	default:
+		return "property"
+	}
+}
+
+// maySwap reports whether a script may give the node another script, or put another node in its place, that has the member.
+func (n *names) maySwap(e *gdscript.Expr, receiver *lookup) bool {
+	isReplaced := len(receiver.found) > 0 && n.nodes.made[receiver.found[0].last().name]
+	return n.isDeclared(e.Text) && (isReplaced || n.mentionedBy(n.fileOf(e), "set_script", "script", "replace_by", "is"))
+}
+
+// anyHeirHas reports whether a value of the classes may have a member. A loaded script is a resource that has its own.
+func (n *names) anyHeirHas(o object, name string) bool {
+	return slices.ContainsFunc(o, func(c *class) bool {
+		mayBeScript := n.engineClass("GDScript").extends(c) && n.isDeclared(name)
+		return mayBeScript || slices.ContainsFunc(n.definers[name], func(definer *class) bool {
+			return definer.extends(c) || n.mayBeOn(definer, c) || n.mayBeOn(c, definer)
+		})
+	})
+}
+
+// mayBeOn reports whether a script is on a node of an engine's class, which need not be the one that it extends.
+func (n *names) mayBeOn(script, native *class) bool {
+	if script.file == "" || native.file != "" || !native.extends(script.engineBase()) {
+		return false
+	}
+	seesAllScenes := len(n.choice.named) == 0
+	return !seesAllScenes || slices.ContainsFunc(script.placements, func(at placement) bool { return n.engineClass(at.last().class).extends(native) })
+}
+
+// checkUnresolved looks for the members that the compiler has not found, in the heirs of their types.
+func (n *names) checkUnresolved() {
+	reported := set{}
+	for _, f := range n.findings {
+		reported[f.file+f.name] = true
+	}
+	for _, u := range n.unresolved {
+		owner := object(n.byName[u.owner])
+		isForeign := strings.HasPrefix(u.owner, "Java") || n.mentionedBy(u.file, "get_singleton", "class_exists", "JavaScriptBridge", "JavaClassWrapper")
+		isUnknown := len(owner) == 0 || isVague(u.owner)
+		isDefined := len(n.definers[u.name]) > 0
+		if !n.areChecked || reported[n.inFile(u.place).file+u.name] || (isUnknown && (isForeign || isDefined || u.kind != "method")) {
+			continue
+		}
+		if !isUnknown && (!owner.lacks(u.name) || n.anyHeirHas(owner, u.name)) {
+			continue
+		}
+		exprs := n.scriptText[u.file].Exprs
+		index := slices.IndexFunc(exprs, func(e *gdscript.Expr) bool { return e.Text == u.name && e.Of != nil && e.Line >= u.line })
+		switch {
+		case index < 0:
+		case isUnknown:
+			isValue := phrase.HasAnyPrefix(u.owner, "Array", "Dictionary", "String", "Packed", "Vector")
+			how := certainIf(isValue && !n.isDoubted(exprs[index], u.name))
+			n.report(n.placeOf(exprs[index]), how, "neither the engine nor a script has a method %q", u.name).
+				about(u.name, n.declaredFunctions(u.name)).askedOf = []string{""}
+		case !isDefined || n.isTyped(exprs[index].Of):
+			n.reportMember(exprs[index], u.name, kindOfUse(exprs[index]), owner)
+		}
+	}
+}
+
+// isVague recognises the types that an object of Java, JavaScript or an optional singleton has.
+func isVague(class string) bool {
+	return class == "Object" || class == "RefCounted" || strings.HasPrefix(class, "Java")
+}
+
+// isTyped is false for a variable or function without a type. The compiler then goes by its first value, which need not stay.
+func (n *names) isTyped(e *gdscript.Expr) bool {
+	if d := n.declarationOf(e); d != nil {
+		return d.IsTyped || n.valueOf(e) != e
+	}
+	return e.Of == nil || !slices.ContainsFunc(n.definers[e.Text], func(c *class) bool { return !c.members[e.Text].IsTyped })
+}
+
+func (n *names) declaredFunctions(like string) func() []string {
+	return func() []string {
+		functions := slices.DeleteFunc(sortedKeys(n.definers), func(name string) bool { return !n.isDeclared(name) })
+		return append(functions, nameInGodot4(like))
+	}
+}
+
+// isDoubted reports whether the script tests for a member, or for what may bring it, or whether other code may have it.
+func (n *names) isDoubted(e *gdscript.Expr, name string) bool {
+	isTested := slices.ContainsFunc(n.strings[name], func(text *gdscript.Expr) bool {
+		isAdded := text.User != nil && text.User.Text == "add_user_signal"
+		return isAdded || (!n.onlyUses[text] && n.fileOf(text) == n.fileOf(e) && (text.User == nil || !phrase.HasAnyPrefix(text.User.Text, "connect", "emit", "call")))
+	})
+	isForeign := len(n.unloadedExtensions) > 0 || (len(n.foreignScripts) > 0 && n.isInData(name))
+	return isTested || isForeign || n.mentionedBy(n.fileOf(e), "get_version_info", "add_user_signal")
+}
+
+func (n *names) reportMember(e *gdscript.Expr, name, kind string, owner object) {
+	isExact := e.Of != nil && !e.Of.IsName("self") && n.receiverOf(e).isExact()
+	isDynamic := kind != "method" && slices.ContainsFunc([]string{"_get", "_set"}, func(hook string) bool {
+		return owner.member(hook) != nil || (!isExact && n.anyHeirHas(owner, hook))
+	})
+	wanted := map[string]gdscript.DeclarationKind{"method": gdscript.Function, "signal": gdscript.Signal, "property": gdscript.Variable}[kind]
+	f := n.report(n.placeOf(e), certainIf(!isDynamic && !n.isDoubted(e, name)), "%s has no %s %q", owner[0].name, kind, name)
+	f.about(name, func() []string {
+		family := slices.Clone(owner)
+		for _, heir := range n.ofFile {
+			if !isExact && heir.extends(owner[0]) {
+				family = append(family, &class{members: heir.members})
+			}
+		}
+		return family.namesOf(wanted)()
+	})
+	for _, c := range n.ofEngine {
+		isOwner := func(each *class) bool { return c == each.engineBase() || (!isExact && c.extends(each)) }
+		if kind == "property" && slices.ContainsFunc(owner, isOwner) {
+			f.askedOf = append(f.askedOf, c.name)
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package check
+
+import (
+	"slices"
+	"strings"
+
+	"boundrun/internal/check/scenefile"
+	"boundrun/internal/gdscript"
+	"boundrun/internal/phrase"
+)
+
+// checkProperties finds the values that the engine drops in silence. The object is another before the line that sets its script.
+func (n *names) checkProperties(file string, entry *scenefile.Entry, before, after object) {
+	if !n.areChecked || !n.checks(file) || after.member("_set") != nil {
+		return
+	}
+	for _, property := range entry.Properties {
+		at, name := place{file, property.Line}, property.Name
+		switch {
+		case name == "script" || mayBeMadeUp(name):
+		case after.lacks(name):
+			f := n.report(at, certain, "%s has no property %q", after[0].name, name).about(name, after.namesOf(gdscript.Variable))
+			f.askedOf = []string{after[len(after)-1].name}
+		case before.lacks(name) && property.Line < entry.Property("script").Line && after[0].member(name) != nil:
+			n.report(at, certain, "the property %q is lost, since it stands before the script that has it", name)
+		}
+	}
+}
+
+// mayBeMadeUp recognises the properties that an object makes up from what it holds, such as item_0/text.
+// Those for a theme are so often wrong that their first part is looked at.
+func mayBeMadeUp(name string) bool {
+	group, _, hasGroup := strings.Cut(name, "/")
+	isThemes := slices.Contains([]string{"colors", "constants", "fonts", "font_sizes", "icons", "styles"}, strings.TrimPrefix(group, "theme_override_"))
+	return hasGroup && (isThemes || !phrase.HasAnyPrefix(group, "theme_", "custom_"))
+}
+
+func (n *names) checkResource(file string, entry *scenefile.Entry) {
+	class := entry.Fields["type"]
+	n.checkProperties(file, entry, n.withScript(class, ""), n.withScript(class, n.referredTo(entry.Property("script").Value, file)))
+	if class != "ShaderMaterial" || !n.areChecked || !n.checks(file) {
+		return
+	}
+	shader := n.referredTo(entry.Property("shader").Value, file)
+	if shader == "" || n.text(shader) == "" || (kindOf(shader) == resourceFile && n.sceneText[shader] == nil) {
+		return
+	}
+	words := n.wordsOfShader(shader)
+	for _, property := range entry.Properties {
+		if name, isParameter := strings.CutPrefix(property.Name, "shader_parameter/"); isParameter && !words[name] {
+			n.report(place{file, property.Line}, certainIf(!n.assigned["shader"] && !n.assigned["code"]), "the shader %s has no parameter %q", shader, name).
+				about(name, func() []string { return sortedKeys(words) })
+		}
+	}
+}
+
+// wordsOfShader gives all the words of a shader, which before 4.3 the engine cannot compile to list its uniforms.
+func (n *names) wordsOfShader(shader string) set {
+	if n.shaderWords[shader] == nil {
+		n.shaderWords[shader] = set{}
+		for file := range n.withIncludes(shader) {
+			for _, word := range strings.FieldsFunc(n.text(file), isPunctuation) {
+				n.shaderWords[shader][word] = true
+			}
+		}
+	}
+	return n.shaderWords[shader]
+}
+
+// referredTo gives the path of what ExtResource("id") or SubResource("id") stands for, or nothing.
+func (p *project) referredTo(value, file string) string {
+	function, id, isReference := strings.Cut(strings.NewReplacer(`"`, "", " ", "", ")", "").Replace(value), "(")
+	switch {
+	case !isReference:
+		return ""
+	case function == "ExtResource":
+		return p.pathOf(scenefile.WithID(p.scene(file).Dependencies, id), file)
+	default:
+		return file + "::" + id
+	}
+}
