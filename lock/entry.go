@@ -78,19 +78,14 @@ func (e entry) isRunTicket() bool {
 
 // alive reports whether the ticket is in force. Whoever finds a dead one deletes it, since its owner cannot.
 func (e entry) alive() bool {
-	return !e.deleteIfDead()
-}
-
-// deleteIfDead reports whether the ticket is dead or gone.
-func (e entry) deleteIfDead() (dead bool) {
 	probe := flock.New(string(e), flock.SetFlag(os.O_RDONLY))
 	free, err := probe.TryRLock()
 	if !free {
-		return err != nil // not even a virus scanner can keep others from opening a ticket that its owner has open
+		return err == nil // not even a virus scanner can keep others from opening a ticket that its owner has open
 	}
 	if e.ownerSweeps() {
 		_ = probe.Unlock()
-		return false
+		return true
 	}
 	// It is deleted while locked, so that an owner who was just about to lock it finds it gone.
 	err = os.Remove(string(e))
@@ -98,7 +93,7 @@ func (e entry) deleteIfDead() (dead bool) {
 	if err != nil {
 		_ = os.Remove(string(e)) // Windows deletes only closed files
 	}
-	return true
+	return false
 }
 
 // ownerSweeps is for a ticket that has lost its lock and kept its record: the keeper was killed.

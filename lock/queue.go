@@ -82,7 +82,7 @@ func (q queue) list() ([]entry, error) {
 // live lists the tickets of live runs, and deletes the others.
 func (q queue) live() []entry {
 	entries, _ := q.list()
-	return slices.DeleteFunc(entries, entry.deleteIfDead)
+	return slices.DeleteFunc(entries, func(e entry) bool { return !e.alive() })
 }
 
 // deleteDeadTickets tidies all queues of the state folder. Nobody waits for most tickets there, so nobody else would.
@@ -90,10 +90,7 @@ func deleteDeadTickets(stateDir string) {
 	files, _ := os.ReadDir(stateDir)
 	for _, file := range files {
 		queueName, _, _ := strings.Cut(file.Name(), ".")
-		q := queue{dir: stateDir, prefix: queueName + "."}
-		if e, belongs := q.entryNamed(file.Name()); belongs {
-			e.deleteIfDead()
-		}
+		_ = queue{dir: stateDir, prefix: queueName + "."}.hasLive(file.Name()) // the look deletes a dead one
 	}
 }
 

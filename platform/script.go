@@ -42,11 +42,11 @@ func isWineStub(program string) bool {
 	return bytes.Contains(disk.ReadStart(program, 256), []byte("Wine builtin DLL"))
 }
 
-// powerShell runs a script through the first of the named programs that is installed.
-func powerShell(script string, args, programs []string, options ...string) ([]string, error) {
-	for _, name := range programs {
+func powerShellCommand(script string, args []string) ([]string, error) {
+	for _, name := range []string{"pwsh", "powershell"} {
 		if program, err := exec.LookPath(name); err == nil && !isWineStub(program) {
-			return slices.Concat([]string{program, "-NoProfile"}, options, []string{"-Command", powerShellCall(script, args)}), nil
+			// Windows PowerShell runs no script at all by default. The bypass lasts for the one process, and yields to a group policy.
+			return []string{program, "-NoProfile", "-ExecutionPolicy", "Bypass", "-Command", powerShellCall(script, args)}, nil
 		}
 	}
 	name := filepath.Base(script)

@@ -10,10 +10,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-func powerShellCommand(script string, args []string) ([]string, error) {
-	return powerShell(script, args, []string{"pwsh"})
-}
-
 // interpreterFor gives the words that come before a script's arguments, its own path included.
 func interpreterFor(path string) ([]string, error) {
 	line, isText := firstLine(path)

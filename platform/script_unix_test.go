@@ -26,7 +26,7 @@ func TestScriptCommand(t *testing.T) {
 		{name: "bare", content: "echo\n", mode: 0o755, words: []string{"/bin/sh", "bare", "x"}},
 		{name: "crlf.sh", content: "#!/bin/sh\r\n", mode: 0o755, complaint: "Windows line endings"},
 		{name: "saved.sh", content: "#!/bin/sh\n", mode: 0o644, complaint: "chmod +x"},
-		{name: "a.PS1", mode: 0o644, path: dir, words: []string{pwsh, "-NoProfile", "-Command", powerShellCall("a.PS1", []string{"x"})}},
+		{name: "a.PS1", mode: 0o644, path: dir, words: []string{pwsh, "-NoProfile", "-ExecutionPolicy", "Bypass", "-Command", powerShellCall("a.PS1", []string{"x"})}},
 		{name: "b.ps1", mode: 0o644, complaint: "pwsh is not on PATH"},
 	} {
 		t.Setenv("PATH", c.path)

@@ -11,11 +11,6 @@ import (
 	"boundrun/internal/disk"
 )
 
-func powerShellCommand(script string, args []string) ([]string, error) {
-	// Windows PowerShell runs no script at all by default. This lasts for the one process, and yields to a group policy.
-	return powerShell(script, args, []string{"pwsh", "powershell"}, "-ExecutionPolicy", "Bypass")
-}
-
 // interpreterFor gives the words that come before a script's arguments, its own path included.
 func interpreterFor(path string) ([]string, error) {
 	if hasExtension(path, ".exe", ".com", ".cmd", ".bat") {

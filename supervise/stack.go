@@ -42,10 +42,9 @@ func (r *run) dumpStacks(ctx context.Context) {
 		if time.Since(began) >= handlersHelperPatience {
 			r.killNewChildren(targets, tree)
 		}
-		awaited := slices.ContainsFunc(targets, func(p platform.Process) bool {
-			return platform.Alive(p.PID, p.Start) && !r.commandOf(p, tree).adviser.latest().StackRead
-		})
-		return !awaited || ctx.Err() != nil || r.overCap()
+		anyAlive := slices.ContainsFunc(targets, func(p platform.Process) bool { return platform.Alive(p.PID, p.Start) })
+		allRead := !slices.ContainsFunc(r.started, func(c *child) bool { return !c.adviser.latest().StackRead })
+		return !anyAlive || allRead || ctx.Err() != nil || r.overCap()
 	})
 }
 
@@ -68,14 +67,4 @@ func (r *run) setStackRequested(requested bool, began time.Time) {
 	for _, c := range r.started {
 		c.capture.SetMuted(requested)
 	}
-}
-
-// commandOf finds the command whose output a member shares. Orphans are taken for the newest command's.
-func (r *run) commandOf(p platform.Process, tree lineage) *child {
-	for _, c := range r.started {
-		if tree.stemsFrom(p, c.pid) {
-			return c
-		}
-	}
-	return r.started[len(r.started)-1]
 }

@@ -3,9 +3,7 @@ package godot
 import (
 	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"boundrun/internal/disk"
@@ -17,24 +15,20 @@ func HasCrashReporter(dir string) bool {
 	if dir == "" {
 		return false
 	}
-	namesReporter := func(text string) bool {
-		return phrase.ContainsAny(strings.ToLower(text), "sentry", "bugsplat", "bugsnag", "backtrace", "crashpad", "breakpad", "crashlytics",
-			"crashreport", "crash_report", "crash-report", "crashhandler", "crash_handler")
-	}
 	project, _ := OpenProject(dir)
+	names, _ := fs.Glob(os.DirFS(dir), "addons/*")
 	for key, value := range project.Settings {
-		isReportersKey := !strings.HasPrefix(key, "debug/") && namesReporter(key)
-		if isReportersKey || (strings.HasPrefix(key, "autoload/") && namesReporter(value)) {
-			return true
+		if strings.HasPrefix(key, "autoload/") {
+			names = append(names, value)
+		}
+		if !strings.HasPrefix(key, "debug/") {
+			names = append(names, key)
 		}
 	}
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if path.Ext(entry.Name()) == ".csproj" && namesReporter(string(disk.ReadStart(filepath.Join(dir, entry.Name()), 1<<20))) {
-			return true
-		}
+	csharp, _ := fs.Glob(os.DirFS(dir), "*.csproj")
+	for _, file := range append(csharp, ".godot/extension_list.cfg", "godot/extension_list.cfg") {
+		names = append(names, string(disk.ReadStart(filepath.Join(dir, file), 1<<20)))
 	}
-	extensions, _ := os.ReadFile(filepath.Join(project.DataDir(4), "extension_list.cfg"))
-	addons, _ := os.ReadDir(filepath.Join(dir, "addons"))
-	return namesReporter(string(extensions)) || slices.ContainsFunc(addons, func(addon fs.DirEntry) bool { return namesReporter(addon.Name()) })
+	return phrase.ContainsAny(strings.ToLower(strings.Join(names, " ")), "sentry", "bugsplat", "bugsnag", "backtrace", "crashpad", "breakpad",
+		"crashlytics", "crashreport", "crash_report", "crash-report", "crashhandler", "crash_handler")
 }
