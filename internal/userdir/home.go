@@ -46,9 +46,9 @@ func Prepare(dir string, isThrownAway bool, need Need) (Home, error) {
 	home := Home{Dir: dir, Env: []string{Outer{dir, isThrownAway, outer.Real}.entry()}, UserDir: UserDir(roots[0].dir, need.Project)}
 	for i, r := range roots {
 		isUsersChoice := !need.Overrules && !r.leadsTo(realRoots[i], UserDir("", need.Project))
-		mayStay := need.Real || isUsersChoice || (r.data == "" && r.settings == "")
+		mayStay := need.Real || isUsersChoice || (r.data == "" && r.config == "")
 		m := &mirror{root: r, copy: filepath.Join(dir, r.inHome), ownsCache: need.MayEdit && !r.canWrite(r.caches)}
-		if mayStay && !m.ownsCache && (!need.IsEngine || r.canWrite(r.data)) && (!need.MayEdit || r.canWrite(r.settings)) {
+		if mayStay && !m.ownsCache && (!need.IsEngine || r.canWrite(r.data)) && (!need.MayEdit || r.canWrite(r.config)) {
 			continue
 		}
 		home.Env = append(home.Env, r.variable+"="+m.copy)

@@ -18,11 +18,12 @@ import (
 const (
 	gamesFolder = "app_userdata" // in an engine's folder, with a user:// for each game
 	ownFolder   = ".boundrun"    // in a Home, for the mirrors of all roots but the first
-	sweptMark   = ".boundrun/swept"
+	// sweptMark is missing from a home that an earlier boundrun made, with links below any folder.
+	sweptMark = ".boundrun/swept"
 )
 
 var (
-	engineFolders = []string{"godot", "redot", "summer", "summerengine"}
+	engineFolders = []string{"godot", "redot", "summer", "summerengine", "summer engine"}
 	exportFolders = []string{"export_templates", "templates", "keystores"}
 )
 
@@ -32,10 +33,9 @@ type mirror struct {
 	copy      string
 	tools     []string
 	ownsCache bool // the engine's real cache cannot be written
-	// isUnswept is set for a home that may hold links at any depth, as those do that have no sweptMark.
-	isUnswept bool
+	isUnswept bool // it may hold links at any depth
 
-	opened     []string
+	opened     []string // the folders that update has gone through
 	lacksLinks bool
 }
 
@@ -76,7 +76,7 @@ func (m *mirror) treat(path string) treatment {
 
 func (m *mirror) isEngineFolder(path string) bool {
 	parent := filepath.Dir(path)
-	return (parent == m.data || parent == m.settings) && slices.Contains(engineFolders, strings.ToLower(filepath.Base(path)))
+	return (parent == m.data || parent == m.config) && slices.Contains(engineFolders, strings.ToLower(filepath.Base(path)))
 }
 
 // update brings a folder up to date. Only hiding must succeed: a program that misses a file says so itself.
@@ -95,10 +95,13 @@ func (m *mirror) update(folder string) error {
 			err = errors.Join(err, m.update(path))
 		case isLink(own):
 		case treatment == copied:
-			m.copySettings(path)
+			m.copyIfNewer(path)
 		case treatment == lent:
 			m.lend(path)
-		case treatment == shared && (!isPresent || own.IsDir()):
+		case treatment == shared && !isPresent:
+			m.lacksLinks = !m.link(path) || m.lacksLinks
+		case treatment == shared && own.IsDir() && folder == m.data: // it was not known for a tool's before
+			_ = os.Rename(filepath.Join(m.copy, path), filepath.Join(m.copy, path+".earlier"))
 			m.lacksLinks = !m.link(path) || m.lacksLinks
 		case treatment == hidden && !isPresent && folder == m.data && !original.IsRegular():
 			_ = os.Mkdir(filepath.Join(m.copy, path), 0o700) // the engine makes no user:// that a game chooses while it runs
@@ -116,7 +119,7 @@ func (m *mirror) removeStaleLinks(folder string, originals map[string]fs.FileMod
 		_, exists := originals[name]
 		works := exists && target == filepath.Join(m.dir, path) && (runtime.GOOS != "windows" || m.shows(path))
 		switch treatment := m.treat(path); {
-		case isOurs && (!works || (treatment != shared && treatment != lent)):
+		case isLink(mode) && treatment == opened, isOurs && (!works || (treatment != shared && treatment != lent)):
 			err = errors.Join(err, os.RemoveAll(filepath.Join(m.copy, path))) // which follows no link
 			delete(kept, name)
 		case m.isUnswept && mode.IsDir() && treatment != shared && path != ownFolder:
@@ -159,7 +162,7 @@ func (m *mirror) lend(folder string) {
 	if err != nil {
 		return
 	}
-	defer inside.Close()
+	defer func() { _ = inside.Close() }()
 	_ = fs.WalkDir(os.DirFS(m.dir), filepath.ToSlash(folder), func(path string, entry fs.DirEntry, err error) error {
 		mirrored := filepath.Join(m.copy, path)
 		if err == nil && entry.Type().IsRegular() && !m.shows(path) {
@@ -171,8 +174,8 @@ func (m *mirror) lend(folder string) {
 	})
 }
 
-// copySettings keeps what a script has changed in the copy, until the original changes again.
-func (m *mirror) copySettings(path string) {
+// copyIfNewer keeps what a script has changed in the copy, until the original changes again.
+func (m *mirror) copyIfNewer(path string) {
 	original, mirrored := filepath.Join(m.dir, path), filepath.Join(m.copy, path)
 	if disk.StampOf(original).Touched < disk.StampOf(mirrored).Modified {
 		return

@@ -21,7 +21,7 @@ type root struct {
 	inHome   string // where its mirror lies in a Home
 
 	// The ways from dir to where programs keep their data, settings and caches, or empty for what lies elsewhere.
-	data, settings, caches string
+	data, config, caches string
 }
 
 // environment holds variables by name.
@@ -32,16 +32,16 @@ func (env environment) roots() []root {
 	switch system {
 	case "windows":
 		return []root{
-			{variable: "APPDATA", dir: env["APPDATA"], data: ".", settings: "."},
+			{variable: "APPDATA", dir: env["APPDATA"], data: ".", config: "."},
 			{variable: "LOCALAPPDATA", dir: env["LOCALAPPDATA"], inHome: filepath.Join(ownFolder, "cache"), caches: "."},
 		}
 	case "darwin":
 		support := filepath.Join("Library", "Application Support")
-		return []root{{variable: "HOME", dir: env["HOME"], data: support, settings: support, caches: filepath.Join("Library", "Caches")}}
+		return []root{{variable: "HOME", dir: env["HOME"], data: support, config: support, caches: filepath.Join("Library", "Caches")}}
 	default:
 		return []root{
 			{variable: "XDG_DATA_HOME", dir: env.xdgDir("XDG_DATA_HOME", ".local/share"), data: "."},
-			{variable: "XDG_CONFIG_HOME", dir: env.xdgDir("XDG_CONFIG_HOME", ".config"), inHome: filepath.Join(ownFolder, "config"), settings: "."},
+			{variable: "XDG_CONFIG_HOME", dir: env.xdgDir("XDG_CONFIG_HOME", ".config"), inHome: filepath.Join(ownFolder, "config"), config: "."},
 			{variable: "XDG_CACHE_HOME", dir: env.xdgDir("XDG_CACHE_HOME", ".cache"), inHome: filepath.Join(ownFolder, "cache"), caches: "."},
 		}
 	}
@@ -68,7 +68,7 @@ func (r root) canWrite(place string) bool {
 
 // leadsTo reports whether an engine would find the other root's saves or settings here, by any name or link.
 func (r root) leadsTo(other root, userDir string) bool {
-	shared := []string{".", engineDir(r.data), engineDir(r.settings), userDir}
+	shared := []string{".", engineDir(r.data), engineDir(r.config), userDir}
 	return filepath.Clean(r.dir) == filepath.Clean(other.dir) || slices.ContainsFunc(shared, func(path string) bool {
 		return disk.SameFile(filepath.Join(r.dir, path), filepath.Join(other.dir, path))
 	})
@@ -111,5 +111,8 @@ func (env environment) toolVariables() []string {
 	default:
 		entries = append(entries, "PNPM_HOME="+data+"/pnpm")
 	}
-	return slices.DeleteFunc(entries, func(entry string) bool { return os.Getenv(entry[:strings.Index(entry, "=")]) != "" })
+	return slices.DeleteFunc(entries, func(entry string) bool {
+		variable, _, _ := strings.Cut(entry, "=")
+		return os.Getenv(variable) != ""
+	})
 }

@@ -53,8 +53,8 @@ func places(entries []string) (data, settings string) {
 		if r.data != "" {
 			data = filepath.Join(r.dir, r.data)
 		}
-		if r.settings != "" {
-			settings = filepath.Join(r.dir, r.settings)
+		if r.config != "" {
+			settings = filepath.Join(r.dir, r.config)
 		}
 	}
 	return data, settings
@@ -183,6 +183,18 @@ func TestWhatToolsAddIsHandedOver(t *testing.T) {
 	})
 }
 
+func TestToolShowsOnceItIsOnPath(t *testing.T) {
+	onEachSystem(t, func(m machine) {
+		m.put("real", m.data, "switcher", "current")
+		_, data, _ := m.prepare(Need{})
+		m.put("failed", data, "switcher", "log")
+		m.Setenv("PATH", filepath.Join(m.data, "switcher"))
+		m.prepare(Need{})
+		m.holds("real", data, "switcher", "current")
+		m.holds("failed", data, "switcher.earlier", "log")
+	})
+}
+
 func TestAllOfAMacsHomeGoesOnWorking(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("files cannot be linked here")
@@ -256,6 +268,10 @@ func TestHomeOfTheReleaseKeepsItsSavesAndLosesItsLinks(t *testing.T) {
 			m.put("real", m.data, folder, "file")
 			m.link(filepath.Join(m.data, folder), data, folder)
 		}
+		m.put("real", m.data, "redot", "app_userdata", "save")
+		alias := filepath.Join(m.TempDir(), "alias")
+		m.link(filepath.Join(m.data, "redot"), alias)
+		m.link(alias, data, "redot")
 		m.link(filepath.Join(data, "Studio", "Game", "slots"), data, "Studio", "Game", "latest")
 
 		m.prepare(Need{})
@@ -267,6 +283,7 @@ func TestHomeOfTheReleaseKeepsItsSavesAndLosesItsLinks(t *testing.T) {
 			m.holds("", data, folder, "file")
 			m.holds("real", m.data, folder, "file")
 		}
+		m.holds("", data, "redot", "app_userdata", "save")
 		m.holds("kept", data, "Studio/Game/latest/1")
 		m.holds("real", data, engine, "export_templates/4.6/file")
 	})
