@@ -86,9 +86,9 @@ func (f *ProjectFile) Discard() {
 }
 
 // Dropped gives the settings that the file has lost, and those that it has now.
-func (f *ProjectFile) Dropped() (dropped, kept godot.Settings) {
+func (f *ProjectFile) Dropped() (dropped, kept godot.ConfigFile) {
 	before, after := f.texts()
-	dropped, kept = godot.ParseSettings(before), godot.ParseSettings(after)
+	dropped, kept = godot.ParseConfigFile(before), godot.ParseConfigFile(after)
 	// Godot 3 saves what override.cfg says in place of the project's own value.
 	maps.DeleteFunc(kept, func(key, value string) bool { return value != dropped[key] && value == f.before.Settings[key] })
 	maps.DeleteFunc(dropped, func(key, _ string) bool { return kept[key] != "" })

@@ -156,7 +156,7 @@ func (p *project) texturesByPlatform() map[string]string {
 		if !isImported || p.export.Pack.Copy(&text, name, maxImportBytes) != nil {
 			continue
 		}
-		settings := godot.ParseSettings(strings.TrimRight(text.String(), "\x00"))
+		settings := godot.ParseConfigFile(strings.TrimRight(text.String(), "\x00"))
 		for key := range settings {
 			if strings.HasPrefix(key, "remap/path.") && p.holds(settings.Text(key)) {
 				textures["res://"+asset] = settings.Text("remap/type")

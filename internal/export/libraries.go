@@ -49,7 +49,7 @@ func (t target) checkLibraries(project godot.Project, opened *pack.Pack, facts *
 		file := filepath.Join(project.Dir, name)
 		text, _ := textfile.Read(file) // the engine has read it
 		var listed []string
-		for key, value := range godot.ParseSettings(text) {
+		for key, value := range godot.ParseConfigFile(text) {
 			if tags, isLibrary := strings.CutPrefix(key, "libraries/"); isLibrary && t.fits(strings.Split(tags, ".")) {
 				listed = append(listed, strings.Trim(value, `"`))
 			}

@@ -76,7 +76,7 @@ func TestSettings(t *testing.T) {
 		"config_version": "5", "input/jump": "{\n\"keys\": [1,\n[2]]\n}",
 		"application/config/description": "\"a \\\" ;\n[not]\nx=1\"", "application/b": "true",
 	}
-	if have := ParseSettings(text); !maps.Equal(have, want) {
+	if have := ParseConfigFile(text); !maps.Equal(have, want) {
 		t.Errorf("have %q", have)
 	}
 }
@@ -97,7 +97,7 @@ func TestClassHeaders(t *testing.T) {
 func FuzzCommandsAndSettings(f *testing.F) {
 	f.Add("env -C a timeout -k 1 2 flatpak run org.godotengine.Godot --audio-driver x -s a -- b\n[a]\nb=\"c\\")
 	f.Fuzz(func(t *testing.T, text string) {
-		ParseSettings(text)
+		ParseConfigFile(text)
 		words := strings.Split(text, " ")
 		if command, found := SplitCommand(words, IsEngine); found {
 			muted := ParseArgs(command.Args, "/", 4).WithoutSound(command.Args)

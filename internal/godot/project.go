@@ -36,8 +36,8 @@ func NearestProject(dir string) string {
 // Project is a project's folder and settings. The zero Project is none.
 type Project struct {
 	Dir      string
-	Raw      []byte   // project.godot as it lies on disk
-	Settings Settings // with override.cfg applied
+	Raw      []byte     // project.godot as it lies on disk
+	Settings ConfigFile // with override.cfg applied
 }
 
 // OpenProject reads a project's settings. A folder without any, as of an exported game, has the defaults.
@@ -49,7 +49,7 @@ func OpenProject(dir string) (Project, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return Project{}, err
 	}
-	project := Project{Dir: dir, Raw: raw, Settings: ParseSettings(textfile.Decode(raw))}
+	project := Project{Dir: dir, Raw: raw, Settings: ParseConfigFile(textfile.Decode(raw))}
 	if !project.Settings.Bool("application/config/disable_project_settings_override", false) {
 		project.override("override.cfg")
 		project.override(project.Settings.Text("application/config/project_settings_override"))
@@ -63,7 +63,7 @@ func (p Project) override(file string) {
 		return
 	}
 	if text, err := textfile.Read(FilePath(file, p.Dir)); err == nil {
-		maps.Copy(p.Settings, ParseSettings(text))
+		maps.Copy(p.Settings, ParseConfigFile(text))
 	}
 }
 
@@ -131,9 +131,9 @@ func (p Project) ReadsOwnLog(args Args) bool {
 }
 
 // ExportPreset gives the project's presets, and the section of the one with a name.
-func (p Project) ExportPreset(name string) (presets Settings, section string) {
+func (p Project) ExportPreset(name string) (presets ConfigFile, section string) {
 	text, _ := textfile.Read(filepath.Join(p.Dir, "export_presets.cfg"))
-	presets = ParseSettings(text)
+	presets = ParseConfigFile(text)
 	for key := range presets {
 		if preset, found := strings.CutSuffix(key, "/name"); found && !strings.Contains(preset, "/") && presets.Text(key) == name {
 			section = preset

@@ -150,7 +150,7 @@ func (s *State) read(f *file) {
 }
 
 func sidecarMark(text string) string {
-	settings := godot.ParseSettings(text)
+	settings := godot.ParseConfigFile(text)
 	switch importer := settings.Text("remap/importer"); {
 	case importer == "keep" || importer == "skip":
 		return skipped

@@ -34,7 +34,7 @@ func (j *Job) failForLostSettings(ctx context.Context, t *tree, facts *verdict.F
 }
 
 // resave has the engine load and save the settings in a throw-away project.
-func (j *Job) resave(ctx context.Context, editor *start, settings godot.Settings) (godot.Project, error) {
+func (j *Job) resave(ctx context.Context, editor *start, settings godot.ConfigFile) (godot.Project, error) {
 	dir, err := editor.scratchDir("settings")
 	if err != nil {
 		return godot.Project{}, err

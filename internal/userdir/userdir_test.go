@@ -110,7 +110,7 @@ func needLinks(t *testing.T) {
 }
 
 func projectWith(settings string) godot.Project {
-	return godot.Project{Raw: []byte(settings + "\n"), Settings: godot.ParseSettings("[application]\n" + settings)}
+	return godot.Project{Raw: []byte(settings + "\n"), Settings: godot.ParseConfigFile("[application]\n" + settings)}
 }
 
 func TestOnlyWhatIsListedShows(t *testing.T) {

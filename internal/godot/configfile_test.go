@@ -26,12 +26,12 @@ func TestSettingsAreReadAsTheEngineDoes(t *testing.T) {
 		"run/disable_stderr=true\nrun/disable_stderr=false":           false,
 		"; run/disable_stderr=true":                                   false,
 	} {
-		project := Project{Settings: ParseSettings("[application]\n" + text)}
+		project := Project{Settings: ParseConfigFile("[application]\n" + text)}
 		if project.HidesErrors() != hides {
 			t.Errorf("%q: want hidden errors to be %t", text, hides)
 		}
 	}
-	if name := ParseSettings(`name="caf\u00e9 \"A\\B\" \q"`).Text("name"); name != `café "A\B" q` {
+	if name := ParseConfigFile(`name="caf\u00e9 \"A\\B\" \q"`).Text("name"); name != `café "A\B" q` {
 		t.Errorf("the name is %q", name)
 	}
 }

@@ -7,13 +7,13 @@ import (
 	"strings"
 )
 
-// Settings holds the values of a Godot configuration file, as written, under "section/key".
-type Settings map[string]string
+// ConfigFile holds the values of a file in the format of project.godot, as written, under "section/key".
+type ConfigFile map[string]string
 
-// ParseSettings reads project.godot or a file like it. Like the engine, it goes by tokens and not by lines:
+// ParseConfigFile reads project.godot or a file like it. Like the engine, it goes by tokens and not by lines:
 // spaces in a key do not count, and a value may follow on the next line.
-func ParseSettings(text string) Settings {
-	settings := Settings{}
+func ParseConfigFile(text string) ConfigFile {
+	file := ConfigFile{}
 	section := ""
 	var key strings.Builder
 	for text = strings.ReplaceAll(text, "\r\n", "\n"); text != ""; {
@@ -31,7 +31,7 @@ func ParseSettings(text string) Settings {
 		case c == '=':
 			text = strings.TrimLeft(text[1:], " \t\n")
 			end := valueEnd(text)
-			settings[section+key.String()] = text[:end]
+			file[section+key.String()] = text[:end]
 			key.Reset()
 			text = text[end:]
 		case c > ' ':
@@ -41,7 +41,7 @@ func ParseSettings(text string) Settings {
 			text = text[1:]
 		}
 	}
-	return settings
+	return file
 }
 
 // stringEnd gives the position after the quoted string that text begins with.
@@ -99,14 +99,14 @@ func unquote(quoted string) string {
 
 // inForce gives a setting as written, or its variants for features that a run on this system has, such as key.debug.
 // Of several variants, Godot 4 takes the first in the file, and Godot 3 the last.
-func (s Settings) inForce(key string) []string {
+func (f ConfigFile) inForce(key string) []string {
 	var values []string
-	for name, value := range s {
+	for name, value := range f {
 		if features, isVariant := strings.CutPrefix(name, key+"."); isVariant && slices.ContainsFunc(strings.Split(features, "."), hasFeature) {
 			values = append(values, value)
 		}
 	}
-	if value, found := s[key]; found && values == nil {
+	if value, found := f[key]; found && values == nil {
 		return []string{value}
 	}
 	slices.Sort(values)
@@ -124,8 +124,8 @@ func hasFeature(tag string) bool {
 }
 
 // Text gives a setting as a string, without quotes or escapes.
-func (s Settings) Text(key string) string {
-	values := s.inForce(key)
+func (f ConfigFile) Text(key string) string {
+	values := f.inForce(key)
 	if values == nil {
 		return ""
 	}
@@ -133,8 +133,8 @@ func (s Settings) Text(key string) string {
 }
 
 // Bool gives a setting as a condition. If its variants disagree, the one that is not the default counts.
-func (s Settings) Bool(key string, byDefault bool) bool {
-	for _, value := range s.inForce(key) {
+func (f ConfigFile) Bool(key string, byDefault bool) bool {
+	for _, value := range f.inForce(key) {
 		if isTrue(value) != byDefault {
 			return !byDefault
 		}
