@@ -72,7 +72,7 @@ func TestArgumentsAreReadAsTheEngineDoes(t *testing.T) {
 
 func TestSettings(t *testing.T) {
 	text := "; a=1\r\nconfig_version=5\r\n[input] ; c\r\njump={\r\n\"keys\": [1,\r\n[2]]\r\n}\r\n[application]\r\nconfig/description=\"a \\\" ;\r\n[not]\r\nx=1\"\r\n b = true ; c"
-	want := Settings{
+	want := ConfigFile{
 		"config_version": "5", "input/jump": "{\n\"keys\": [1,\n[2]]\n}",
 		"application/config/description": "\"a \\\" ;\n[not]\nx=1\"", "application/b": "true",
 	}
