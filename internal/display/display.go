@@ -110,7 +110,7 @@ func (d *Display) Err() error {
 // Try starts a display and ends it again, to learn whether runs can have one.
 func Try(ctx context.Context, supervisor *supervise.Supervisor, stateDir string) error {
 	authority := filepath.Join(stateDir, "Xauthority-"+rand.Text())
-	defer os.Remove(authority)
+	defer func() { _ = os.Remove(authority) }()
 	d, err := New(authority, "64x64")
 	if err != nil {
 		return err
