@@ -75,9 +75,9 @@ func (s *State) Writable() bool {
 	return true
 }
 
-// Mend takes from the cache what a fresh clone would not have, so that the next import comes to the same result.
+// mend takes from the cache what a fresh clone would not have, so that the next import comes to the same result.
 // Like all that readies the cache, it is best effort: what is not imported is found afterwards.
-func (s *State) Mend() {
+func (s *State) mend() {
 	live := map[string]bool{}
 	for _, path := range s.paths(asset, anyPath) {
 		live[assetID(s.checksumOf(path))] = true
@@ -95,19 +95,19 @@ func (s *State) Mend() {
 		s.writeIfOther(s.cache+extensionList, listed.String())
 	}
 	stale, doubtful := s.staleAssets()
-	s.ConvertAgain(slices.Concat(stale, s.Last.Suspects))
+	s.convertAgain(slices.Concat(stale, s.Last.Suspects))
 	s.forgetTimes(append(doubtful, s.changedPaths()...))
 }
 
 // staleAssets gives those that must be converted again, and those of which the engine's own checksums can tell.
 // The second kind has been converted by another editor. Its errors were then lost, so a fair amount of it counts as stale too.
 func (s *State) staleAssets() (stale, doubtful []string) {
-	changed := map[string]bool{} // the paths, the ids of the results among them, and the folders of the ingredients
+	changed := map[string]bool{} // the paths, the ids of the results among them, and the folders in which a model may now find other files
 	for _, change := range s.Changes {
 		changed[change.path] = true
 		if strings.HasPrefix(change.path, s.cache) {
 			changed[assetID(change.path)] = true
-		} else if change.kind == ingredient || change.kind == result {
+		} else if change.kind == ingredient || change.kind == result || (change.kind == asset && s.now[change.path] == nil) {
 			changed[path.Dir(change.path)] = true
 		}
 	}
@@ -149,8 +149,8 @@ func (s *State) changedPaths() []string {
 	return paths
 }
 
-// ConvertAgain has the next import convert the assets. Their results stay until then, since autoloads may need them.
-func (s *State) ConvertAgain(assets []string) {
+// convertAgain has the next import convert the assets. Their results stay until then, since autoloads may need them.
+func (s *State) convertAgain(assets []string) {
 	for _, name := range assets {
 		if s.now[name] == nil {
 			continue

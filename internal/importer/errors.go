@@ -10,10 +10,10 @@ import (
 	"boundrun/internal/verdict"
 )
 
-// LeftToCheck recognises, among an import's errors, those of scripts and scenes that the editor only happened to load.
+// leftToCheck recognises, among an import's errors, those of scripts and scenes that the editor only happened to load.
 // It loads each new script for its documentation, and the main scene the first time, so a warm cache would show none.
 // An autoload is loaded every time.
-func LeftToCheck(errors []verdict.Error, project godot.Project) func(verdict.Error) bool {
+func leftToCheck(errors []verdict.Error, project godot.Project) func(verdict.Error) bool {
 	noCSharp := regexp.MustCompile(`^No loader found for resource: res://.*\.cs\b`)
 	lacksCSharp := slices.ContainsFunc(errors, func(e verdict.Error) bool { return noCSharp.MatchString(e.Message) })
 	startFiles := project.StartFiles()
@@ -37,20 +37,20 @@ func isAboutAutoload(e verdict.Error) bool {
 	return strings.Contains(e.Message, " autoload")
 }
 
-// IsFromImporter recognises some of the errors that come while an asset is converted.
-func IsFromImporter(e verdict.Error) bool {
+// isFromImporter recognises some of the errors that come while an asset is converted.
+func isFromImporter(e verdict.Error) bool {
 	source := strings.ReplaceAll(e.Source, `\`, "/")
 	return strings.HasSuffix(e.Function, "import") || e.Function == "_reimport_file" ||
 		phrase.ContainsAny(source, "editor/import/", "/resource_importer_", "image_loader", "drivers/png/", "modules/gltf/", "modules/fbx/")
 }
 
-// IsPluginsFailure recognises the excused error of an editor plugin that could not load, and so has imported nothing.
-func IsPluginsFailure(e verdict.Error) bool {
+// isPluginsFailure recognises the excused error of an editor plugin that could not load, and so has imported nothing.
+func isPluginsFailure(e verdict.Error) bool {
 	return e.Why == verdict.EditorPlugin && (isAboutScript(e) || phrase.ContainsAny(e.Message, "res://", "uid://"))
 }
 
-// AssetErrors gives an error for each of the first assets, and one for the rest.
-func AssetErrors(assets []string, message, hint string) []verdict.Error {
+// assetErrors gives an error for each of the first assets, and one for the rest.
+func assetErrors(assets []string, message, hint string) []verdict.Error {
 	const listed = 20
 	var errors []verdict.Error
 	for _, asset := range assets[:min(len(assets), listed)] {

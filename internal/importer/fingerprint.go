@@ -52,9 +52,9 @@ func (s *State) listFiles() error {
 	if err != nil {
 		return err
 	}
-	s.Unreadable = tree.Unreadable
+	s.unreadable = tree.Unreadable
 	folders := slices.DeleteFunc(tree.Folders, func(folder godot.Folder) bool { return isTestReport(s.project, folder) })
-	kinds := newClassifier(s.project, s.version.Major, folders)
+	kinds := newClassifier(s.project, folders)
 
 	s.now = make(fingerprint, len(s.recorded))
 	var files []*file
@@ -69,7 +69,9 @@ func (s *State) listFiles() error {
 		}
 	}
 	for _, entry := range results {
-		add(s.resultsDir()+entry.Name, only(assetID(entry.Name) != "", result), entry.Stamp)
+		if assetID(entry.Name) != "" {
+			add(s.resultsDir()+entry.Name, result, entry.Stamp)
+		}
 	}
 	for _, name := range []string{classList, uidList, extensionList} {
 		if stamp := disk.StampOf(s.onDisk(s.cache + name)); stamp != (disk.Stamp{}) {

@@ -33,11 +33,10 @@ const (
 type classifier struct {
 	imported   map[string]bool // the file extensions that have a sidecar somewhere
 	hasPlugins bool
-	hasUIDs    bool
 }
 
-func newClassifier(project godot.Project, major int, folders []godot.Folder) classifier {
-	c := classifier{imported: map[string]bool{}, hasPlugins: project.EditorPlugins() != "", hasUIDs: major != 3}
+func newClassifier(project godot.Project, folders []godot.Folder) classifier {
+	c := classifier{imported: map[string]bool{}, hasPlugins: project.EditorPlugins() != ""}
 	for _, folder := range folders {
 		for _, file := range folder.Files {
 			if name, isSidecar := strings.CutSuffix(file.Name, ".import"); isSidecar {
@@ -55,11 +54,11 @@ func (c classifier) kindOf(name string) kind {
 	case ".gd":
 		return plainScript // until it has been read
 	case ".uid":
-		return only(c.hasUIDs, uidFile)
+		return uidFile
 	case ".tscn", ".tres":
-		return only(c.hasUIDs, textResource)
+		return textResource
 	case ".scn", ".res", ".material", ".mesh", ".anim", ".theme", ".meshlib":
-		return only(c.hasUIDs, opaque)
+		return opaque
 	case ".import":
 		return sidecar
 	case ".translation":
@@ -76,16 +75,11 @@ func (c classifier) kindOf(name string) kind {
 		return asset
 	case suffix == ".bin" && c.imported[".gltf"]:
 		return ingredient
+	case c.hasPlugins && !slices.Contains(neverAssets, suffix):
+		return opaque
 	default:
-		return only(c.hasPlugins && !slices.Contains(neverAssets, suffix), opaque)
+		return unrelated
 	}
-}
-
-func only(holds bool, k kind) kind {
-	if holds {
-		return k
-	}
-	return unrelated
 }
 
 // These are common in projects, or written by runs. A plugin's first import shows if it takes one of them after all.

@@ -106,7 +106,7 @@ func (s *State) UpdateLists(ctx context.Context, editorIsOpen bool) {
 	}
 	s.Changes = others
 	if after, err := Read(ctx, s.project, s.version); err == nil && !needsEditor {
-		_ = after.Record(s, s.Last.Outcome) // otherwise the next run does this again
+		_ = after.record(s, s.Last.Outcome) // otherwise the next run does this again
 	}
 }
 

@@ -118,9 +118,9 @@ func (p *testProject) runEditor() (converted []string) {
 func (p *testProject) runImport(outcome Outcome) string {
 	p.Helper()
 	before := p.read()
-	before.Mend()
+	before.mend()
 	converted := p.runEditor()
-	p.must(p.read().Record(before, outcome))
+	p.must(p.read().record(before, outcome))
 	return strings.Join(converted, " ")
 }
 

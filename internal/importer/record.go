@@ -70,9 +70,9 @@ func (s *State) readRecord() {
 	}
 }
 
-// Record notes that the import which began at the state before has ended in this one.
+// record notes that the import which began at the state before has ended in this one.
 // What somebody has changed meanwhile is recorded as it was before, and so is still due.
-func (s *State) Record(before *State, outcome Outcome) error {
+func (s *State) record(before *State, outcome Outcome) error {
 	var edited []string
 	for path, f := range s.now {
 		if s.isEditedSince(before, f) {

@@ -22,15 +22,14 @@ type State struct {
 	Changes []Change
 	// Last is what the record says of the last import. It is zero if there is no record.
 	Last Record
-	// Unreadable are the folders that could not be looked into.
-	Unreadable []string
 
-	project   godot.Project
-	version   godot.Version
-	cache     string // the engine's folder, as a prefix of paths
-	now       fingerprint
-	recorded  fingerprint
-	restamped []*file // those that are new, or whose stamps are not as recorded
+	unreadable []string // folders
+	project    godot.Project
+	version    godot.Version
+	cache      string // the engine's folder, as a prefix of paths
+	now        fingerprint
+	recorded   fingerprint
+	restamped  []*file // those that are new, or whose stamps are not as recorded
 }
 
 // Change is one thing that is not as the last import left it.
@@ -67,6 +66,10 @@ const (
 
 // Read compares a project with the record of its last import. It reads only the files whose stamps have changed.
 func Read(ctx context.Context, project godot.Project, version godot.Version) (*State, error) {
+	project, err := project.Refreshed()
+	if err != nil {
+		return nil, err
+	}
 	version.Major = cmp.Or(version.Major, project.Major(), 4)
 	s := &State{project: project, version: version, cache: filepath.Base(project.DataDir(version.Major)) + "/"}
 	if err := s.listFiles(); err != nil {

@@ -96,7 +96,7 @@ func TestADeletedAssetTakesItsResultsWithIt(t *testing.T) {
 	p := newTestProject(t, godot4, "a-b.png", "one", "kept.png", "two")
 	p.runEditor()
 	p.remove("a-b.png")
-	p.read().Mend()
+	p.read().mend()
 	if disk.Exists(p.path(p.resultOf("a-b.png"))) || !disk.Exists(p.path(p.resultOf("kept.png"))) || !disk.Exists(p.path("a-b.png.import")) {
 		t.Error("want only the deleted asset's result gone")
 	}
@@ -110,7 +110,7 @@ func TestWhatChangesDuringAnImportIsStillDue(t *testing.T) {
 	time.Sleep(25 * time.Millisecond)
 	p.write("a.png", "two", "late.gd", "class_name Late\n")
 	p.remove("gone.gd")
-	p.must(p.read().Record(before, Outcome{}))
+	p.must(p.read().record(before, Outcome{}))
 	p.wantDue("res://a.png has changed; res://gone.gd is gone; res://late.gd is new")
 }
 
@@ -119,16 +119,16 @@ func TestAFailedAssetIsTriedInEveryImport(t *testing.T) {
 	before := p.read()
 	p.runEditor()
 	after := p.read()
-	suspects := after.Suspects(before, []verdict.Error{{Message: "something"}})
-	ofAScript := after.Suspects(before, []verdict.Error{{Message: "Parse Error: x", File: "res://a.gd"}})
-	if !slices.Equal(suspects, []string{"a.png", "c.obj"}) || len(ofAScript) > 0 || !slices.Equal(after.FailedAssets(), []string{"a.png"}) {
-		t.Fatalf("suspects are %q and %q, and %q have failed", suspects, ofAScript, after.FailedAssets())
+	suspects := after.suspects(before, []verdict.Error{{Message: "something"}})
+	ofAScript := after.suspects(before, []verdict.Error{{Message: "Parse Error: x", File: "res://a.gd"}})
+	if !slices.Equal(suspects, []string{"a.png", "c.obj"}) || len(ofAScript) > 0 || len(after.FailedAssets()) != 1 {
+		t.Fatalf("suspects are %q and %q, and %v have failed", suspects, ofAScript, after.FailedAssets())
 	}
-	p.must(after.Record(before, Outcome{Failed: true, Suspects: suspects}))
+	p.must(after.record(before, Outcome{Failed: true, Suspects: suspects}))
 	p.wantDue("")
 	p.write("addons/a/plugin.gd", "# mended")
 	p.wantDue("a script in addons/ has changed")
-	p.read().Mend()
+	p.read().mend()
 	if text := p.text("a.png.import"); strings.Contains(text, "valid") || !strings.Contains(text, "mode=0") {
 		t.Errorf("want the mark gone and the settings kept; have\n%s", text)
 	}
@@ -150,10 +150,10 @@ func TestOnlyWhatNoEditorHasSeenIsUnseen(t *testing.T) {
 
 func TestOnlyFilesWithOtherContentCountAsChanged(t *testing.T) {
 	p := newTestProject(t, godot4, "same.gd", "one", "other.gd", "one", "gone.gd", "")
-	originals := p.read().ReadOriginals()
+	originals := p.read().readOriginals()
 	p.write("same.gd", "one", "other.gd", "two", "new.gd", "", "project.godot", "")
 	p.remove("gone.gd")
-	if changed := originals.Changed(p.read()); !slices.Equal(changed, []string{"gone.gd", "other.gd"}) {
+	if changed := originals.changed(p.read()); !slices.Equal(changed, []string{"gone.gd", "other.gd"}) {
 		t.Errorf("have %q", changed)
 	}
 }
@@ -166,8 +166,8 @@ func TestFoldersThatCannotBeReadOrWritten(t *testing.T) {
 	p.must(os.Chmod(p.path("lost+found"), 0))
 	t.Cleanup(func() { p.must(errors.Join(os.Chmod(p.dir, 0o700), os.Chmod(p.path("lost+found"), 0o700))) })
 	p.wantDue("res://a.gd is new")
-	if state := p.read(); !slices.Equal(state.Unreadable, []string{"lost+found"}) || !state.Writable() {
-		t.Errorf("unreadable are %q, and writable is %t", state.Unreadable, state.Writable())
+	if state := p.read(); !slices.Equal(state.unreadable, []string{"lost+found"}) || !state.Writable() {
+		t.Errorf("unreadable are %q, and writable is %t", state.unreadable, state.Writable())
 	}
 	p.must(os.Chmod(p.dir, 0o500))
 	if p.read().Writable() {

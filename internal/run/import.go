@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,7 +38,7 @@ func (j *Job) ImportIfDue(ctx context.Context) ([]verdict.Facts, error) {
 				return nil, verdict.NotStarted{Result: facts.Result}
 			}
 			imports = append(imports, facts)
-			imported[p.project.Dir] = facts.UpToDate || endedWell(facts)
+			imported[p.project.Dir] = facts.UpToDate || importer.EndedWell(facts)
 		}
 		p.imported = imported[p.project.Dir]
 	}
@@ -51,11 +52,11 @@ func (j *Job) Import(ctx context.Context) verdict.Facts {
 
 // FailedImports finds the assets that the engine could not import. It mentions that only once, at the first try.
 func (j *Job) FailedImports(ctx context.Context) []verdict.Error {
-	state, err := readImportState(ctx, j.primary())
+	state, err := importer.Read(ctx, j.Project(), j.Engine().Version)
 	if err != nil {
 		return []verdict.Error{{Message: err.Error(), Count: 1}}
 	}
-	return importer.AssetErrors(state.FailedAssets(), failedAsset, "repair or remove it; `boundrun import` shows the engine's reason")
+	return state.FailedAssets()
 }
 
 // runImportCommand runs an import whose command the user wrote.
@@ -67,7 +68,7 @@ func (j *Job) runImportCommand(ctx context.Context) verdict.Facts {
 
 // importIfDue takes the job's turn only if there is something to do, so that `boundrun import` need not wait for anybody.
 func (j *Job) importIfDue(ctx context.Context, p *program, purpose importPurpose) verdict.Facts {
-	if state, err := readImportState(ctx, p); err == nil && !isDue(state, p, purpose) {
+	if state, err := importer.Read(ctx, p.project, p.engine.version); err == nil && !isDue(state, p, purpose) {
 		return upToDate(state, p, purpose)
 	}
 	if j.turn == nil {
@@ -79,7 +80,9 @@ func (j *Job) importIfDue(ctx context.Context, p *program, purpose importPurpose
 		editorIsOpen := isOpenInEditor(p.project.Dir)
 		state.UpdateLists(ctx, editorIsOpen)
 		if !isDue(state, p, purpose) && (state.Last.Exists || purpose == forRun) {
-			return upToDate(state, p, purpose)
+			facts := upToDate(state, p, purpose)
+			facts.Detail = "updated the lists of classes and uids"
+			return facts
 		}
 		obstacle := errors.New("the project is open in an editor")
 		if !editorIsOpen || purpose != forRun {
@@ -95,6 +98,41 @@ func (j *Job) importIfDue(ctx context.Context, p *program, purpose importPurpose
 	})
 }
 
+// runImport drives the passes of an import. The last program is the editor.
+func (j *Job) runImport(ctx context.Context, state *importer.State, purpose importPurpose, programs ...*program) verdict.Facts {
+	work := state.Begin(purpose == asAsked)
+	var first *tree // which knows the files as they were
+	for again := true; again; {
+		pass, err := j.prepare(programs...)
+		if err != nil {
+			return verdict.Refused(err)
+		}
+		if first = cmp.Or(first, pass); pass != first {
+			pass.projectFile.Discard()
+		}
+		again = work.AddPass(ctx, pass.superviseEditor(ctx, state, purpose))
+	}
+	editor := first.primary()
+	facts := work.Finish(ignorePatterns(editor.program), editor.isInternal || editor.engine.parsed.WaitsForScan(editor.engine.version))
+	first.inspect(ctx, &facts)
+	if purpose != forRun && facts.Result.Ending.Completed() {
+		j.failForLostSettings(ctx, first, &facts)
+	}
+	return facts
+}
+
+func (t *tree) superviseEditor(ctx context.Context, state *importer.State, purpose importPurpose) verdict.Facts {
+	editor := t.primary()
+	if state.MayAskForRestart() && !editor.options.Watch {
+		editor.command.Observer = restartDialog{editor.command.Observer}
+	}
+	if purpose != asAsked {
+		stop := importer.GuardSettings(editor.project)
+		defer stop()
+	}
+	return t.supervise(ctx)
+}
+
 // isDue repeats a failed import where its verdict counts, since the engine may do better, and boundrun remembers no verdict.
 func isDue(state *importer.State, p *program, purpose importPurpose) bool {
 	last := state.Last
@@ -105,10 +143,10 @@ func isDue(state *importer.State, p *program, purpose importPurpose) bool {
 func upToDate(state *importer.State, p *program, purpose importPurpose) verdict.Facts {
 	facts := verdict.Facts{UpToDate: true, EngineVersion: p.engine.version.Text, Detail: "nothing new to import"}
 	if failed := state.FailedAssets(); len(failed) > 0 {
-		facts.AddNotes("could not be imported: " + importer.NameAFew(failed) + "; `boundrun import` shows why")
+		facts.AddNotes("could not be imported: " + failed[0].File + "; `boundrun import` shows why")
 	}
 	if purpose == asAsked {
-		noteUnreadable(state, &facts)
+		state.NoteUnreadable(&facts)
 	}
 	return facts
 }
@@ -136,7 +174,7 @@ func noteImport(facts *verdict.Facts, purpose importPurpose) {
 	case purpose == asAsked:
 		facts.Detail = "imported"
 		return
-	case endedWell(*facts):
+	case importer.EndedWell(*facts):
 	case purpose == forCheck:
 		return
 	case len(facts.CheckErrors) > 0:
@@ -148,12 +186,6 @@ func noteImport(facts *verdict.Facts, purpose importPurpose) {
 	facts.Evidence.Notes = slices.Insert(facts.Evidence.Notes, 0, line)
 }
 
-func noteUnreadable(state *importer.State, facts *verdict.Facts) {
-	if len(state.Unreadable) > 0 {
-		facts.AddNotes("skipped what cannot be read: " + importer.NameAFew(state.Unreadable))
-	}
-}
-
 // withCache does the work while no other run uses the project's cache, not even one that shares the turn.
 func (j *Job) withCache(ctx context.Context, p *program, work func(*importer.State) verdict.Facts) verdict.Facts {
 	leave, err := j.enter(ctx, lock.ProjectCache, p.project.Dir)
@@ -161,17 +193,9 @@ func (j *Job) withCache(ctx context.Context, p *program, work func(*importer.Sta
 		return verdict.Refused(err)
 	}
 	defer leave()
-	state, err := readImportState(ctx, p)
+	state, err := importer.Read(ctx, p.project, p.engine.version)
 	if err != nil {
 		return verdict.Refused(err)
 	}
 	return work(state)
-}
-
-func readImportState(ctx context.Context, p *program) (*importer.State, error) {
-	project, err := p.project.Refreshed()
-	if err != nil {
-		return nil, err
-	}
-	return importer.Read(ctx, project, p.engine.version)
 }

@@ -86,8 +86,6 @@ func ignorePatterns(p *program) string {
 	return fmt.Sprintf("%q", p.options.Rules.Ignore)
 }
 
-const waitsInDialog = "the editor waits in a dialog"
-
 // restartDialog ends an editor that waits for somebody to restart it, as it may for a GDExtension, even without a window.
 type restartDialog struct {
 	supervise.Observer
@@ -97,7 +95,7 @@ type restartDialog struct {
 func (d restartDialog) Advise(activity supervise.Activity) supervise.Advice {
 	advice := d.Observer.Advise(activity)
 	if activity.IdleFor >= 8*time.Second && !activity.Stalled {
-		advice.Hang = waitsInDialog
+		advice.Hang = importer.WaitsInDialog
 	}
 	return advice
 }
