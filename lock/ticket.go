@@ -73,14 +73,15 @@ func (t *ticket) leave() {
 	if !t.onDisk() {
 		return
 	}
-	deleted := os.Remove(string(t.entry)) == nil
-	if !deleted {
-		_, _ = t.file.WriteAt([]byte("left"), recordOffset) // with its record it would pass for a killed keeper's
-	}
-	_ = t.file.Close()
-	_ = t.lock.Unlock()
+	file := t.file
 	t.file = nil
-	if !deleted {
-		_ = os.Remove(string(t.entry)) // Windows deletes only closed files; whoever still has it open deletes it later
+	if os.Remove(string(t.entry)) == nil {
+		_ = t.lock.Unlock()
+		go func() { _ = file.Close() }() // the last close frees the file, for which the next run need not wait
+		return
 	}
+	_, _ = file.WriteAt([]byte("left"), recordOffset) // with its record it would pass for a killed keeper's
+	_ = file.Close()
+	_ = t.lock.Unlock()
+	_ = os.Remove(string(t.entry)) // Windows deletes only closed files; whoever still has it open deletes it later
 }
