@@ -36,6 +36,7 @@ func (s *script) commands() map[string]scriptCommand {
 		"report":    assertion("PATH [OPERATOR] [VALUE]", s.reportHas),
 		"json":      assertion("FILE PATH [OPERATOR] [VALUE]", jsonHas),
 		"blames":    assertion("FILE:LINE", s.blames),
+		"marked":    assertion("WORD", s.marked),
 		"contains":  assertion("FILE WORDS", contains),
 		"found":     assertion("GLOB", found),
 		"xml":       assertion("FILE", isXML),

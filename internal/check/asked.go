@@ -109,18 +109,18 @@ func (n *names) checkAnimation(e *gdscript.Expr) {
 			}
 		}
 		bare := name[strings.LastIndex(name, "/")+1:]
-		lack, isCertain := "", !n.maySupply(s, bare, n.fileOf(e))
+		lack, isCertain := "", false
 		switch {
 		case own[name] || s.made[bare]:
 		case !player.isOpen && len(player.found) > 0:
 			lack = fmt.Sprintf("the node %q has no animation", player.found[0].last().name)
-			isCertain = isCertain && !(s.defined[name] && len(s.makers) > 0)
+			isCertain = !s.defined[name] || len(s.makers) == 0
 		case !s.defined[name] && !n.isInData(bare):
 			lack, own = "no scene or resource has the animation", s.defined
-			isCertain = isCertain && !n.hasUnreadOne && (isPlayer || len(n.answer.LoadedExtensions)+len(n.foreignScripts) == 0)
+			isCertain = !n.hasUnreadOne && (isPlayer || len(n.answer.LoadedExtensions)+len(n.foreignScripts) == 0)
 		}
 		if lack != "" {
-			n.reportAsked(arg, isCertain, "%s %q", lack, name).about(name, func() []string { return sortedKeys(own) })
+			n.reportAsked(arg, isCertain && !n.maySupply(s, bare, n.fileOf(e)), "%s %q", lack, name).about(name, func() []string { return sortedKeys(own) })
 		}
 	}
 }

@@ -37,12 +37,14 @@ type classes struct {
 	byName   map[string][]*class // inner classes may share a name
 	definers map[string][]*class // by the name of a member
 	opaque   *class
+
+	declaredCounts map[string][]int // for each name, the numbers of arguments of the signals that have it
 }
 
 func newClasses(in *inspection) *classes {
 	all := &classes{
 		ofEngine: map[string]*class{}, ofFile: map[string]*class{}, ofText: map[*gdscript.Class]*class{},
-		byName: map[string][]*class{}, definers: map[string][]*class{}, opaque: &class{isOpaque: true},
+		byName: map[string][]*class{}, definers: map[string][]*class{}, opaque: &class{isOpaque: true}, declaredCounts: map[string][]int{},
 	}
 	for name, outline := range in.answer.Classes {
 		all.ofEngine[name] = all.add(&class{name: name, members: outline.members()})
@@ -91,8 +93,11 @@ func (o classOutline) members() map[string]*gdscript.Declaration {
 
 func (all *classes) add(c *class) *class {
 	all.byName[c.name] = append(all.byName[c.name], c)
-	for name := range c.members {
+	for name, d := range c.members {
 		all.definers[name] = append(all.definers[name], c)
+		if d.Kind == gdscript.Signal {
+			addCount(all.declaredCounts, name, d.Arity.Max)
+		}
 	}
 	return c
 }

@@ -30,6 +30,7 @@ type names struct {
 	emitted      map[string][]int            // for each signal, the numbers of arguments that scripts emit it with
 	onlyUses     map[*gdscript.Expr]bool     // strings that only ask for a name, and so cannot supply it
 	lookups      map[*gdscript.Expr]*lookup
+	heirsHave    map[memberOf]bool
 	depth        int    // of the values that are being worked out
 	dataText     string // see isInData
 	hasUnreadOne bool   // a binary scene or a model has not been described
@@ -42,7 +43,7 @@ func (in *inspection) checkNames() {
 		inspection: in, classes: newClasses(in), areChecked: in.version.Major != 3 && in.export == nil && !in.areExcerpts,
 		roots: map[string]*node{}, instanced: set{}, rootNames: set{}, mentions: map[string]set{}, strings: map[string][]*gdscript.Expr{},
 		assigned: set{}, emitted: map[string][]int{}, onlyUses: map[*gdscript.Expr]bool{}, lookups: map[*gdscript.Expr]*lookup{},
-		autoloads: map[string]string{}, deadConnections: set{}, shaderWords: map[string]set{},
+		autoloads: map[string]string{}, deadConnections: set{}, heirsHave: map[memberOf]bool{}, shaderWords: map[string]set{},
 		nodes: newSupply(), actions: newSupply(), animations: newSupply(), paths: newSupply(),
 	}
 	for key := range in.Settings {
@@ -105,9 +106,9 @@ func (n *names) index(e *gdscript.Expr) {
 	case e.Assigned != nil && n.declarationOf(e) != nil:
 		n.declarationOf(e).Varies = true
 	case e.Text == "emit" && e.IsCall && e.Of != nil:
-		n.emitted[e.Of.Text] = append(n.emitted[e.Of.Text], len(e.Args))
+		addCount(n.emitted, e.Of.Text, len(e.Args))
 	case e.Text == "emit_signal":
-		n.emitted[e.Arg(0).Text] = append(n.emitted[e.Arg(0).Text], len(e.Args)-1)
+		addCount(n.emitted, e.Arg(0).Text, len(e.Args)-1)
 	case e.Text == "add_child":
 		own := n.ofText[e.Scope.Class]
 		own.addsChildrenEarly = own.addsChildrenEarly || e.Scope.Name == "_init"

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -20,6 +21,10 @@ func (n *names) checkProperties(file string, entry *scenefile.Entry, before, aft
 		case name == "script" || mayBeMadeUp(name):
 		case after.lacks(name):
 			f := n.report(at, certain, "%s has no property %q", after[0].name, name).about(name, after.namesOf(gdscript.Variable))
+			if group, item, hasGroup := strings.Cut(name, "/"); hasGroup {
+				f.message += fmt.Sprintf(`; did you mean "theme_override_%s/%s"?`, phrase.Nearest(group[strings.LastIndex(group, "_")+1:], themeGroups()), item)
+				f.others = nil
+			}
 			f.askedOf = []string{after[len(after)-1].name}
 		case before.lacks(name) && property.Line < entry.Property("script").Line && after[0].member(name) != nil:
 			n.report(at, certain, "the property %q is lost, since it stands before the script that has it", name)
@@ -27,12 +32,16 @@ func (n *names) checkProperties(file string, entry *scenefile.Entry, before, aft
 	}
 }
 
+func themeGroups() []string {
+	return []string{"colors", "constants", "fonts", "font_sizes", "icons", "styles"}
+}
+
 // mayBeMadeUp recognises the properties that an object makes up from what it holds, such as item_0/text.
 // Those for a theme are so often wrong that their first part is looked at.
 func mayBeMadeUp(name string) bool {
 	group, _, hasGroup := strings.Cut(name, "/")
-	isThemes := slices.Contains([]string{"colors", "constants", "fonts", "font_sizes", "icons", "styles"}, strings.TrimPrefix(group, "theme_override_"))
-	return hasGroup && (isThemes || !phrase.HasAnyPrefix(group, "theme_", "custom_"))
+	isThemes := slices.Contains(themeGroups(), strings.TrimPrefix(group, "theme_override_"))
+	return hasGroup && (isThemes || !phrase.HasAnyPrefix(group, "theme_over", "custom_color", "custom_const", "custom_font", "custom_icon", "custom_style"))
 }
 
 func (n *names) checkResource(file string, entry *scenefile.Entry) {

@@ -79,21 +79,29 @@ func (n *names) reportOnce(c connection, format string, values ...any) *finding 
 
 // argumentsOf gives the numbers of arguments that a signal may pass. Where its owner is not known, any of that name may be meant.
 // A script may emit its own with more or fewer than it has declared.
-func (n *names) argumentsOf(owner object, signal string) (counts []int) {
-	for _, definer := range n.definers[signal] {
-		d := definer.members[signal]
-		isMeant := owner.member(signal) == nil || owner.inLineage(func(c *class) bool { return c == definer })
-		if d.Kind != gdscript.Signal || !isMeant {
-			continue
+func (n *names) argumentsOf(owner object, signal string) []int {
+	var counts []int
+	isScripts := false
+	owner.inLineage(func(c *class) bool {
+		if d := c.members[signal]; d != nil && d.Kind == gdscript.Signal {
+			counts, isScripts = append(counts, d.Arity.Max), isScripts || c.file != ""
 		}
-		counts = append(counts, d.Arity.Max)
-		if definer.file != "" {
-			counts = append(counts, n.emitted[signal]...)
-		}
-		slices.Sort(counts)
-		counts = slices.Compact(counts)
+		return false
+	})
+	if counts == nil {
+		counts, isScripts = slices.Clone(n.declaredCounts[signal]), n.isDeclared(signal)
+	}
+	if counts != nil && isScripts {
+		counts = append(counts, n.emitted[signal]...)
 	}
 	return counts
+}
+
+// addCount keeps each number once.
+func addCount(counts map[string][]int, signal string, count int) {
+	if !slices.Contains(counts[signal], count) {
+		counts[signal] = append(counts[signal], count)
+	}
 }
 
 func (n *names) checkHandler(at place, signal string, passes []int, added int, handler string, takes gdscript.Arity) {
