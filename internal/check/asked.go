@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -73,10 +74,10 @@ func actionsAskedBy(e *gdscript.Expr) []*gdscript.Expr {
 
 func (n *names) checkActions(e *gdscript.Expr) {
 	for _, arg := range actionsAskedBy(e) {
-		name, isKnown := n.textOf(arg)
-		if s := &n.actions; isKnown && name != "" && !s.defined[name] && !s.made[name] && !s.tested[name][n.fileOf(e)] && n.isEngines(e) {
-			n.reportAsked(arg, !n.maySupply(s, name, n.fileOf(e)), "the input map has no action %q", name).
-				about(name, func() []string { return sortedKeys(s.defined) })
+		s, name := &n.actions, n.nameOf(arg)
+		if name.text != "" && !name.isIn(s.defined) && !name.isIn(s.made) && !s.tested[name.text][n.fileOf(e)] && n.isEngines(e) {
+			n.reportAsked(arg, !n.maySupply(s, name.text, n.fileOf(e)) && (name.isWhole || len(s.makers) == 0), "the input map has no action %s", name).
+				about(name.text, func() []string { return sortedKeys(s.defined) })
 		}
 	}
 }
@@ -95,32 +96,32 @@ func animationAskedBy(e *gdscript.Expr) []*gdscript.Expr {
 
 func (n *names) checkAnimation(e *gdscript.Expr) {
 	for _, arg := range animationAskedBy(e) {
-		name, isKnown := n.textOf(arg)
-		s, player := &n.animations, n.receiverOf(e)
+		s, name, player := &n.animations, n.nameOf(arg), n.receiverOf(e)
+		bare := askedName{name.text[strings.LastIndex(name.text, "/")+1:], name.isWhole} // without its library
 		isPlayer := player.object.member("animation_finished") != nil
-		mayBePlayer := isPlayer || (e.IsCall && !player.isExact() && e.Scope.Locals[e.Text] == nil)
-		if !isKnown || name == "" || name == "[stop]" || !mayBePlayer || !n.isEngines(e) || s.tested[name][n.fileOf(e)] {
+		mayBePlayer := isPlayer || (e.IsCall && !player.isExact() && name.isWhole)
+		if name.text == "" || name.text == "[stop]" || !mayBePlayer || !n.isEngines(e) || s.tested[name.text][n.fileOf(e)] || bare.isIn(s.made) {
 			continue
 		}
 		own := set{}
 		for _, at := range player.found {
-			for _, animation := range at.last().animations {
-				own[animation] = true
-			}
+			maps.Copy(own, setOf(at.last().animations))
 		}
-		bare := name[strings.LastIndex(name, "/")+1:]
-		lack, isCertain := "", false
+		var lack string
+		var isCertain bool
 		switch {
-		case own[name] || s.made[bare]:
+		case name.isIn(own):
+			continue
 		case !player.isOpen && len(player.found) > 0:
 			lack = fmt.Sprintf("the node %q has no animation", player.found[0].last().name)
-			isCertain = !s.defined[name] || len(s.makers) == 0
-		case !s.defined[name] && !n.isInData(bare):
+			isCertain = len(s.makers) == 0 || (name.isWhole && !s.defined[name.text])
+		case name.isWhole && !s.defined[name.text] && !n.isInData(bare.text):
 			lack, own = "no scene or resource has the animation", s.defined
 			isCertain = !n.hasUnreadOne && (isPlayer || len(n.answer.LoadedExtensions)+len(n.foreignScripts) == 0)
+		default:
+			continue
 		}
-		if lack != "" {
-			n.reportAsked(arg, isCertain && !n.maySupply(s, bare, n.fileOf(e)), "%s %q", lack, name).about(name, func() []string { return sortedKeys(own) })
-		}
+		n.reportAsked(arg, isCertain && !n.maySupply(s, bare.text, n.fileOf(e)), "%s %s", lack, name).
+			about(name.text, func() []string { return sortedKeys(own) })
 	}
 }

@@ -10,11 +10,16 @@ import (
 
 // classOutline is one of the engine's classes, without what it inherits.
 type classOutline struct {
-	Base       string            `json:"base"`
-	Methods    map[string][3]int `json:"methods"` // its arguments, how many of them have defaults, and its flags
-	Signals    map[string]int    `json:"signals"` // its arguments
-	Properties []string          `json:"properties"`
-	Constants  []string          `json:"constants"`
+	Base       string                `json:"base"`
+	Methods    map[string][3]int     `json:"methods"` // its arguments, how many of them have defaults, and its flags
+	Signals    map[string][]argument `json:"signals"`
+	Properties []string              `json:"properties"`
+	Constants  []string              `json:"constants"`
+}
+
+type argument struct {
+	Type  int    `json:"type"`
+	Class string `json:"class_name"`
 }
 
 // class is one of the engine's, or one that a script declares.
@@ -76,13 +81,17 @@ func (o classOutline) members() map[string]*gdscript.Declaration {
 	for _, name := range o.Constants {
 		members[name] = &gdscript.Declaration{Kind: gdscript.Constant}
 	}
-	for name, count := range o.Signals {
-		members[name] = &gdscript.Declaration{Kind: gdscript.Signal, Arity: gdscript.Arity{Min: count, Max: count}}
+	for name, arguments := range o.Signals {
+		passed := gdscript.Parameters{Max: len(arguments)}
+		for _, a := range arguments {
+			passed.Types = append(passed.Types, cmp.Or(itemAt([]string{"", "bool", "int", "float", "String"}, a.Type), a.Class))
+		}
+		members[name] = &gdscript.Declaration{Kind: gdscript.Signal, Parameters: passed}
 	}
 	for name, method := range o.Methods {
-		members[name] = &gdscript.Declaration{Kind: gdscript.Function, IsTyped: true, Arity: gdscript.Arity{Min: method[0] - method[1], Max: method[0]}}
+		members[name] = &gdscript.Declaration{Kind: gdscript.Function, IsTyped: true, Parameters: gdscript.Parameters{Min: method[0] - method[1], Max: method[0]}}
 		if method[2]&takesAnyNumber != 0 {
-			members[name].Arity.Max = gdscript.AnyNumber
+			members[name].Parameters.Max = gdscript.AnyNumber
 		}
 	}
 	for _, name := range o.Properties {
@@ -96,7 +105,7 @@ func (all *classes) add(c *class) *class {
 	for name, d := range c.members {
 		all.definers[name] = append(all.definers[name], c)
 		if d.Kind == gdscript.Signal {
-			addCount(all.declaredCounts, name, d.Arity.Max)
+			addCount(all.declaredCounts, name, d.Parameters.Max)
 		}
 	}
 	return c

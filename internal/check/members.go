@@ -41,7 +41,6 @@ func (n *names) checkMember(e *gdscript.Expr) {
 		return
 	}
 	if name, isKnown := n.textOf(e.Arg(0)); isKnown && receiver.object.lacks(name) && !isVague(receiver.object[0].name) && !n.anyHeirHas(receiver.object, name) && !strings.Contains(name, "/") {
-		n.onlyUses[n.valueOf(e.Arg(0))] = true
 		n.reportMember(e, name, kind, receiver.object)
 	}
 }
@@ -145,12 +144,9 @@ func (n *names) declaredFunctions(like string) func() []string {
 
 // isDoubted reports whether the script tests for a member, or for what may bring it, or whether other code may have it.
 func (n *names) isDoubted(e *gdscript.Expr, name string) bool {
-	isTested := slices.ContainsFunc(n.strings[name], func(text *gdscript.Expr) bool {
-		isAdded := text.User != nil && text.User.Text == "add_user_signal"
-		return isAdded || (!n.onlyUses[text] && n.fileOf(text) == n.fileOf(e) && (text.User == nil || !phrase.HasAnyPrefix(text.User.Text, "connect", "emit", "call")))
-	})
+	isTested := n.members.tested[name][n.fileOf(e)] || n.members.made[name] || n.members.makers[n.fileOf(e)]
 	isForeign := len(n.unloadedExtensions) > 0 || (len(n.foreignScripts) > 0 && n.isInData(name))
-	return isTested || isForeign || n.mentionedBy(n.fileOf(e), "get_version_info", "add_user_signal")
+	return isTested || isForeign || n.mentionedBy(n.fileOf(e), "get_version_info")
 }
 
 func (n *names) reportMember(e *gdscript.Expr, name, kind string, owner object) {
@@ -173,6 +169,29 @@ func (n *names) reportMember(e *gdscript.Expr, name, kind string, owner object) 
 		isOwner := func(each *class) bool { return c == each.engineBase() || (!isExact && c.extends(each)) }
 		if kind == "property" && slices.ContainsFunc(owner, isOwner) {
 			f.askedOf = append(f.askedOf, c.name)
+		}
+	}
+}
+
+// checkNulls finds the variables that nothing gives an object, and that a script only ever takes members of.
+// One of a class may still be set by a name that is worked out.
+func (n *names) checkNulls(script string) {
+	firstUse := map[*gdscript.Declaration]*gdscript.Expr{}
+	isLookedAt := map[*gdscript.Declaration]bool{}
+	for _, e := range n.scriptText[script].Exprs {
+		d := n.declarationOf(e)
+		if d == nil || e.Of != nil || d.Kind != gdscript.Variable || d.Varies {
+			continue
+		}
+		isLookedAt[d] = isLookedAt[d] || e.User == nil || e.User.Of != e
+		if firstUse[d] == nil && (d.Value.IsName("null") || (d.Value == nil && len(n.byName[d.Type]) > 0)) {
+			firstUse[d] = e
+		}
+	}
+	for d, e := range firstUse {
+		isLocal := e.Scope.Locals[e.Text] == d
+		if !isLookedAt[d] && (isLocal || (!n.assigned[e.Text] && len(n.strings[e.Text]) == 0)) {
+			n.reportAsked(e, isLocal, "the variable %q is null here, since nothing gives it a value", e.Text)
 		}
 	}
 }

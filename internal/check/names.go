@@ -20,9 +20,9 @@ type names struct {
 	rootNames set
 	autoloads map[string]string // their files, by name
 
-	deadConnections set
-	shaderWords     map[string]set
-	namesByClass    bool // a script has the engine name a new node after its class
+	deadConnections  set
+	shaderParameters map[string]set
+	namesByClass     bool // a script has the engine name a new node after its class
 
 	mentions     map[string]set              // for each word, the scripts that have it
 	strings      map[string][]*gdscript.Expr // by their text
@@ -35,7 +35,7 @@ type names struct {
 	dataText     string // see isInData
 	hasUnreadOne bool   // a binary scene or a model has not been described
 
-	nodes, actions, animations, paths supply
+	members, nodes, actions, animations, paths supply
 }
 
 func (in *inspection) checkNames() {
@@ -43,8 +43,8 @@ func (in *inspection) checkNames() {
 		inspection: in, classes: newClasses(in), areChecked: in.version.Major != 3 && in.export == nil && !in.areExcerpts,
 		roots: map[string]*node{}, instanced: set{}, rootNames: set{}, mentions: map[string]set{}, strings: map[string][]*gdscript.Expr{},
 		assigned: set{}, emitted: map[string][]int{}, onlyUses: map[*gdscript.Expr]bool{}, lookups: map[*gdscript.Expr]*lookup{},
-		autoloads: map[string]string{}, deadConnections: set{}, heirsHave: map[memberOf]bool{}, shaderWords: map[string]set{},
-		nodes: newSupply(), actions: newSupply(), animations: newSupply(), paths: newSupply(),
+		autoloads: map[string]string{}, deadConnections: set{}, heirsHave: map[memberOf]bool{}, shaderParameters: map[string]set{},
+		members: newSupply(), nodes: newSupply(), actions: newSupply(), animations: newSupply(), paths: newSupply(),
 	}
 	for key := range in.Settings {
 		if name, isAutoload := strings.CutPrefix(key, "autoload/"); isAutoload {
@@ -71,6 +71,9 @@ func (in *inspection) checkNames() {
 }
 
 func (n *names) checkScript(script string) {
+	if n.areChecked {
+		n.checkNulls(script)
+	}
 	for _, e := range n.scriptText[script].Exprs {
 		if n.areChecked || e.Scope.OnReady {
 			n.checkNodePath(e)
@@ -95,6 +98,9 @@ func (n *names) forEachExpr(visit func(*gdscript.Expr)) {
 func (n *names) index(e *gdscript.Expr) {
 	if e.Kind == gdscript.Text {
 		n.strings[e.Text] = append(n.strings[e.Text], e)
+	}
+	if e.IsSought {
+		addTo(n.members.tested, e.Text, n.fileOf(e))
 	}
 	if e.Kind != gdscript.Name {
 		return
@@ -159,7 +165,7 @@ func (n *names) mentionedBy(script string, words ...string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return n.mentions[word][script] })
 }
 
-// reportAsked reports a node, action, animation or file. A test may ask for a wrong one on purpose.
+// reportAsked reports what a script asks for in vain. A test may ask for a wrong one on purpose.
 func (n *names) reportAsked(e *gdscript.Expr, isCertain bool, format string, values ...any) *finding {
 	isTest := phrase.ContainsAny(strings.ToLower(n.fileOf(e)), "/test/", "/tests/", "/test_", "_test.", ".test.")
 	if isTest && !isCertain {

@@ -92,12 +92,20 @@ func (n *names) checkPaths(scripts []string) {
 		}
 		// Any script that works out paths may write or test one that is handed on, unless the file has plainly moved.
 		isCertain := !n.anyMentions("load_resource_pack") && (!hasMakers || (!handedOn[use.path] && !n.paths.makers[script]))
+		isCertain = isCertain && !n.mayDoWithout(use.reader)
 		if baseNames[strings.ToLower(path.Base(use.path))] {
 			isCertain = use.reader != nil || !n.paths.makers[script]
 		}
 		isForUse := use.reader != nil || slices.Contains(strings.Fields(loadedByPath), extension(use.path))
 		n.reportAsked(use.at, isCertain && isForUse && !n.maySupplyFile(use.path), "%s, which does not exist", n.describeUse(use)).about(use.path, n.filesLike(use.path))
 	}
+}
+
+// mayDoWithout reports whether a script looks at the result of FileAccess.open, which is null, with no error, for a missing file.
+func (n *names) mayDoWithout(reader *gdscript.Expr) bool {
+	return reader != nil && reader.Text == "open" && slices.ContainsFunc(n.scriptText[n.fileOf(reader)].Exprs, func(e *gdscript.Expr) bool {
+		return e != reader && e.User == nil && n.valueOf(e) == reader
+	})
 }
 
 // maySupplyFile reports whether a script writes or tests for the file, or for others in its folder.

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,26 +55,34 @@ func (n *names) checkResource(file string, entry *scenefile.Entry) {
 	if shader == "" || n.text(shader) == "" || (kindOf(shader) == resourceFile && n.sceneText[shader] == nil) {
 		return
 	}
-	words := n.wordsOfShader(shader)
+	parameters := n.parametersOf(shader)
 	for _, property := range entry.Properties {
-		if name, isParameter := strings.CutPrefix(property.Name, "shader_parameter/"); isParameter && !words[name] {
+		if name, isParameter := strings.CutPrefix(property.Name, "shader_parameter/"); isParameter && !parameters[name] {
 			n.report(place{file, property.Line}, certainIf(!n.assigned["shader"] && !n.assigned["code"]), "the shader %s has no parameter %q", shader, name).
-				about(name, func() []string { return sortedKeys(words) })
+				about(name, func() []string { return sortedKeys(parameters) })
 		}
 	}
 }
 
-// wordsOfShader gives all the words of a shader, which before 4.3 the engine cannot compile to list its uniforms.
-func (n *names) wordsOfShader(shader string) set {
-	if n.shaderWords[shader] == nil {
-		n.shaderWords[shader] = set{}
-		for file := range n.withIncludes(shader) {
-			for _, word := range strings.FieldsFunc(n.text(file), isPunctuation) {
-				n.shaderWords[shader][word] = true
-			}
-		}
+// parametersOf reads the uniforms, which before 4.3 the engine cannot list without a window.
+// Where a macro or a graph may make them, any word may be one.
+func (n *names) parametersOf(shader string) set {
+	if n.shaderParameters[shader] != nil {
+		return n.shaderParameters[shader]
 	}
-	return n.shaderWords[shader]
+	var code string
+	for file := range n.withIncludes(shader) {
+		code += n.text(file) + "\n"
+	}
+	parameter := regexp.MustCompile(`\buniform\s[^;=:(]*?(\w+)\s*(?:\[[^]]*\]\s*)?[:;=]`)
+	if kindOf(shader) == resourceFile || strings.Contains(code, "#define") {
+		parameter = regexp.MustCompile(`(\w+)`)
+	}
+	n.shaderParameters[shader] = set{}
+	for _, match := range parameter.FindAllStringSubmatch(regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`).ReplaceAllString(code, " "), -1) {
+		n.shaderParameters[shader][match[1]] = true
+	}
+	return n.shaderParameters[shader]
 }
 
 // referredTo gives the path of what ExtResource("id") or SubResource("id") stands for, or nothing.

@@ -1,35 +1,38 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"boundrun/internal/gdscript"
 	"boundrun/internal/phrase"
 )
 
 type connectionOutline struct {
-	From   string `json:"from"`
-	Signal string `json:"signal"`
-	To     string `json:"to"`
-	Method string `json:"method"`
-	Added  int    `json:"added"` // the arguments that it binds, less those that it unbinds
+	From    string `json:"from"`
+	Signal  string `json:"signal"`
+	To      string `json:"to"`
+	Method  string `json:"method"`
+	Added   int    `json:"added"` // the arguments that it binds, less those that it unbinds
+	Unbinds bool   `json:"unbinds"`
 }
 
 // connection is one that a scene makes to a node.
 type connection struct {
 	connectionOutline
 	place
-	passes []int // the numbers of arguments that the signal may pass
-	wasMet bool  // the node had the method in that scene
+	sender object
+	wasMet bool // the node had the method in that scene
 }
 
 func (b *sceneBuilder) connect(outline connectionOutline, line int) {
 	c := connection{connectionOutline: outline, place: place{b.path, line}}
 	if source := b.findEnd(c, outline.From, "comes from"); source != nil {
 		sender := b.classOfNode(source.last())
-		c.passes = b.argumentsOf(sender, c.Signal)
-		if sender.lacks(c.Signal) && !sender.inLineage(func(each *class) bool { return b.mentionedBy(each.file, "add_user_signal") }) {
+		c.sender = sender
+		if sender.lacks(c.Signal) && !sender.inLineage(func(c *class) bool { return b.mentionedBy(c.file, "add_user_signal") }) {
 			b.note(line, certain, "%s has no signal %q", describeNode(source.last()), c.Signal).about(c.Signal, sender.namesOf(gdscript.Signal))
 		}
 	}
@@ -62,7 +65,7 @@ func (n *names) checkIncoming(target *node) {
 			n.reportOnce(c, "the signal %q is connected to the method %q, which %s does not have", c.Signal, c.Method, describeNode(target)).
 				about(c.Method, receiver.namesOf(gdscript.Function))
 		case handler != nil && handler.Kind == gdscript.Function && n.areChecked:
-			n.checkHandler(c.place, c.Signal, c.passes, c.Added, fmt.Sprintf("the method %q", c.Method), handler.Arity)
+			n.checkHandler(c, handler.Parameters)
 		}
 	}
 }
@@ -84,7 +87,7 @@ func (n *names) argumentsOf(owner object, signal string) []int {
 	isScripts := false
 	owner.inLineage(func(c *class) bool {
 		if d := c.members[signal]; d != nil && d.Kind == gdscript.Signal {
-			counts, isScripts = append(counts, d.Arity.Max), isScripts || c.file != ""
+			counts, isScripts = append(counts, d.Parameters.Max), isScripts || c.file != ""
 		}
 		return false
 	})
@@ -104,15 +107,35 @@ func addCount(counts map[string][]int, signal string, count int) {
 	}
 }
 
-func (n *names) checkHandler(at place, signal string, passes []int, added int, handler string, takes gdscript.Arity) {
-	if len(passes) == 0 || slices.ContainsFunc(passes, func(count int) bool { return takes.Min <= count+added && count+added <= takes.Max }) {
-		return
+func (n *names) checkHandler(c connection, takes gdscript.Parameters) {
+	handler := "the function"
+	if c.Method != "" {
+		handler = fmt.Sprintf("the method %q", c.Method)
 	}
-	limit := fmt.Sprint("takes ", takes.Max)
-	if passes[0]+added < takes.Min {
-		limit = fmt.Sprint("needs ", takes.Min)
+	counts := n.argumentsOf(c.sender, c.Signal)
+	if len(counts) > 0 && !slices.ContainsFunc(counts, func(count int) bool { return takes.Min <= count+c.Added && count+c.Added <= takes.Max }) {
+		limit := fmt.Sprint("takes ", takes.Max)
+		if counts[0]+c.Added < takes.Min {
+			limit = fmt.Sprint("needs ", takes.Min)
+		}
+		n.report(c.place, certain, "the signal %q passes %s, but %s %s", c.Signal, phrase.Count(counts[0]+c.Added, "argument"), handler, limit)
+	} else if signal := c.sender.member(c.Signal); signal != nil && !n.isDeclared(c.Signal) && !c.Unbinds { // nothing holds a script to its signal's types
+		for i, passed := range signal.Parameters.Types {
+			if wanted := itemAt(takes.Types, i); n.neverFits(passed, wanted) {
+				n.report(c.place, certain, "the signal %q passes a value of type %s, but %s takes %s", c.Signal, passed, handler, wanted)
+			}
+		}
 	}
-	n.report(at, certain, "the signal %q passes %s, but %s %s", signal, phrase.Count(passes[0]+added, "argument"), handler, limit)
+}
+
+// neverFits knows only of objects, and of the plain values that no object can stand for.
+func (n *names) neverFits(passed, wanted string) bool {
+	isPlain := func(name string) bool { return slices.Contains([]string{"bool", "int", "float", "String"}, name) }
+	if len(n.byName[wanted]) != 1 {
+		return n.ofEngine[passed] != nil && isPlain(wanted)
+	}
+	from, to := n.engineClass(passed), n.byName[wanted][0].engineBase()
+	return isPlain(passed) || (!from.extends(to) && !to.extends(from))
 }
 
 // checkConnect looks at a.signal.connect(handler), and at a.connect("signal", handler).
@@ -121,37 +144,31 @@ func (n *names) checkConnect(e *gdscript.Expr) {
 		return
 	}
 	signal, isByName := n.textOf(e.Arg(0))
-	owner, handler := n.receiverOf(e), e.Arg(1)
+	c, handler := connection{place: n.placeOf(e), sender: n.receiverOf(e).object}, e.Arg(1)
 	if !isByName {
-		if e.Of == nil || e.Of.Kind != gdscript.Name || e.Of.IsCall {
+		if e.Of == nil || e.Of.Kind != gdscript.Name || e.Of.IsCall || (n.declarationOf(e.Of) != nil && n.declarationOf(e.Of).Kind != gdscript.Signal) {
 			return
 		}
-		if d := n.declarationOf(e.Of); d != nil && d.Kind != gdscript.Signal {
-			return
-		}
-		signal, owner, handler = e.Of.Text, n.receiverOf(e.Of), e.Arg(0)
+		signal, c.sender, handler = e.Of.Text, n.receiverOf(e.Of).object, e.Arg(0)
 	}
-	added := 0
 	for ; handler.IsCall && handler.Of != nil && (handler.Text == "bind" || handler.Text == "unbind"); handler = handler.Of {
-		count := len(handler.Args)
-		if handler.Text == "unbind" {
-			if _, err := fmt.Sscan("-"+handler.Arg(0).Text, &count); err != nil {
-				return
-			}
+		if handler.Text == "bind" {
+			c.Added += len(handler.Args)
+		} else if count, err := strconv.Atoi(handler.Arg(0).Text); err == nil {
+			c.Added, c.Unbinds = c.Added-count, true
+		} else {
+			return
 		}
-		added += count
 	}
-	name, d := handler.Text, n.declarationOf(handler)
+	c.Signal, c.Method = signal, handler.Text
+	d := cmp.Or(handler.Declared, n.declarationOf(handler))
 	if handler.IsName("Callable") {
-		name, _ = n.textOf(handler.Arg(1))
-		d = n.objectOf(handler.Arg(0)).member(name)
+		c.Method, _ = n.textOf(handler.Arg(1))
+		d = n.objectOf(handler.Arg(0)).member(c.Method)
 	}
-	switch passes := n.argumentsOf(owner.object, signal); {
-	case owner.object.member(signal) == nil && owner.object.inLineage(func(c *class) bool { return c.isOpaque }) && len(n.foreignScripts) > 0:
-	case handler.Kind == gdscript.Lambda:
-		n.checkHandler(n.placeOf(e), signal, passes, added, "the function", handler.Arity)
-	case d != nil && d.Kind == gdscript.Function && (!handler.IsCall || handler.IsName("Callable")):
-		n.checkHandler(n.placeOf(e), signal, passes, added, fmt.Sprintf("the method %q", name), d.Arity)
+	mayBeForeign := c.sender.member(signal) == nil && len(n.foreignScripts) > 0
+	if d != nil && d.Kind == gdscript.Function && (!handler.IsCall || handler.IsName("Callable")) && !mayBeForeign {
+		n.checkHandler(c, d.Parameters)
 	}
 }
 

@@ -32,7 +32,7 @@ func distance(name, other string) int {
 	case other == nameInGodot4(name):
 		return -1
 	case min(len(a), len(b)) >= 3 && (strings.Contains(a, b) || strings.Contains(b, a)):
-		return min(edits, 3+edits/max(len(a), len(b)))
+		return min(edits, 3+edits/min(len(a), len(b)))
 	default:
 		return edits
 	}

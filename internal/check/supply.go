@@ -59,6 +59,10 @@ func (n *names) noteSupply(e *gdscript.Expr) {
 		for _, step := range splitNodePath(text) {
 			addTo(n.nodes.tested, strings.TrimPrefix(step, "%"), n.fileOf(e))
 		}
+	case name == "has_method" || name == "has_signal" || name == "has_user_signal":
+		n.noteTested(&n.members, e)
+	case name == "add_user_signal":
+		n.noteMade(&n.members, e, args)
 	case name == "add_action":
 		n.noteMade(&n.actions, e, []*gdscript.Expr{e.Arg(0)})
 	case name == "has_action":

@@ -2,6 +2,7 @@ package check
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"boundrun/internal/gdscript"
@@ -47,6 +48,35 @@ func (n *names) textOf(e *gdscript.Expr) (text string, isKnown bool) {
 	}
 	n.depth--
 	return text, isKnown
+}
+
+// askedName is the name that a script asks for, or the start of one that it works out, as in "walk_" + direction.
+type askedName struct {
+	text    string // empty if nothing is known of it
+	isWhole bool
+}
+
+func (n *names) nameOf(e *gdscript.Expr) askedName {
+	if text, isKnown := n.textOf(e); isKnown {
+		return askedName{text, true}
+	}
+	if value := n.valueOf(e); value.Kind == gdscript.Sum {
+		if start, isKnown := n.textOf(value.Arg(0)); isKnown {
+			return askedName{text: start}
+		}
+	}
+	return askedName{}
+}
+
+func (a askedName) isIn(names set) bool {
+	return names[a.text] || (!a.isWhole && slices.ContainsFunc(sortedKeys(names), func(name string) bool { return strings.HasPrefix(name, a.text) }))
+}
+
+func (a askedName) String() string {
+	if a.isWhole {
+		return strconv.Quote(a.text)
+	}
+	return "that begins with " + strconv.Quote(a.text)
 }
 
 func (n *names) join(e *gdscript.Expr) (text string, isKnown bool) {

@@ -141,23 +141,25 @@ func (p *parser) function() *Expr {
 		p.declare(p.take().Text, d)
 	}
 	if p.skip("(") {
-		p.list(func() *Expr { return p.parameter(&d.Arity) })
+		p.list(func() *Expr { return p.parameter(&d.Parameters) })
 	}
 	if p.skip("->") {
 		d.Type, d.IsTyped = p.typeName(), true
 	}
-	return &Expr{Kind: Lambda, Scope: p.scope, Arity: d.Arity}
+	return &Expr{Kind: Lambda, Scope: p.scope, Declared: d}
 }
 
-func (p *parser) parameter(arity *Arity) *Expr {
+func (p *parser) parameter(all *Parameters) *Expr {
 	isRest := p.skip(".") && p.skip(".") && p.skip(".")
 	p.skip("var") // Godot 3 allows it
-	arity.Max++
-	switch hasDefault := p.variable("").Value != nil; {
+	d := p.variable("")
+	all.Max++
+	all.Types = append(all.Types, d.Type)
+	switch {
 	case isRest:
-		arity.Max = AnyNumber
-	case !hasDefault:
-		arity.Min++
+		all.Max = AnyNumber
+	case d.Value == nil:
+		all.Min++
 	}
 	return nil
 }
@@ -233,7 +235,8 @@ func (p *parser) operand() *Expr {
 	before := p.At(p.next - 1)
 	switch t := p.take(); {
 	case t.Kind == String:
-		return p.add(&Expr{Kind: Text, Text: t.Text, Line: t.Line, IsPiece: before.Is("+", "+=") || p.peek().Is("+", "%", ".")})
+		isPiece := before.Is("+", "+=") || p.peek().Is("+", "%", ".")
+		return p.add(&Expr{Kind: Text, Text: t.Text, Line: t.Line, IsPiece: isPiece, IsSought: p.peek().Is("in", "not")})
 	case t.Kind == NodePath:
 		return p.add(&Expr{Kind: Node, Text: t.Text, Line: t.Line})
 	case t.Kind == Word && before.Is("@"):

@@ -39,17 +39,18 @@ const (
 
 // Declaration is what is written about a name.
 type Declaration struct {
-	Kind    DeclarationKind
-	Type    string // of a variable, or of a function's result, without the classes around it
-	IsTyped bool   // by Type or by :=
-	Value   *Expr  // that it starts with, or nil
-	Varies  bool   // it may hold another value: it is a parameter, is exported, has a getter, or is declared twice
-	Arity   Arity
+	Kind       DeclarationKind
+	Type       string // of a variable, or of a function's result, without the classes around it
+	IsTyped    bool   // by Type or by :=
+	Value      *Expr  // that it starts with, or nil
+	Varies     bool   // it may hold another value: it is a parameter, is exported, has a getter, or is declared twice
+	Parameters Parameters
 }
 
-// Arity is how many arguments a function takes or a signal passes.
-type Arity struct {
+// Parameters is the arguments that a function takes or a signal passes.
+type Parameters struct {
 	Min, Max int
+	Types    []string // of each; empty where it has none
 }
 
 // AnyNumber is the Max of a function that takes any number of arguments.
@@ -65,7 +66,7 @@ const (
 	Node                   // $Path or %Name
 	Name                   // a variable, member or call
 	Sum                    // of Args
-	Lambda                 // with an Arity
+	Lambda                 // only its head
 )
 
 // Expr is an expression.
@@ -78,10 +79,11 @@ type Expr struct {
 	Of       *Expr // what stands before the dot
 	IsCall   bool
 	Args     []*Expr
-	Arity    Arity
-	Assigned *Expr // what an = after it gives it
-	User     *Expr // the call that it is an argument of, or the member that is taken from it
-	IsPiece  bool  // a string that is joined to another, or is filled in
+	Declared *Declaration // of a lambda
+	Assigned *Expr        // what an = after it gives it
+	User     *Expr        // the call that it is an argument of, or the member that is taken from it
+	IsSought bool         // a string before the word in
+	IsPiece  bool         // a string that is joined to another, or is filled in
 }
 
 // IsName reports whether the expression is one of these names, with nothing before it.

@@ -32,10 +32,20 @@ func _properties(type: String, names: Array) -> Array:
 	return [] if object == null else names.filter(func(name: String) -> bool: return _takes(object, name))
 
 
+# Some classes, such as StandardMaterial3D, accept any name. Then it has to change the object.
 func _takes(object: Object, name: String) -> bool:
-	_was_set = name in object
-	if not _was_set:
-		_try_to_set(object, name)
+	if not _accepts(object, "boundrun_nonsense"):
+		return name in object or _accepts(object, name)
+	return range(4).any(func(value: int) -> bool:
+		var fresh: Object = ClassDB.instantiate(object.get_class())
+		fresh.set(name, value)
+		return var_to_str(fresh) != var_to_str(object)
+	)
+
+
+func _accepts(object: Object, name: String) -> bool:
+	_was_set = false
+	_try_to_set(object, name)
 	return _was_set
 
 

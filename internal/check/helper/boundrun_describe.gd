@@ -117,22 +117,20 @@ func _describe_scene(scene: PackedScene) -> void:
 	for index in state.get_node_count():
 		outline["nodes"].append(_describe_node(state, index))
 	for index in state.get_connection_count():
-		var connection: Dictionary = {
-			"from": str(state.get_connection_source(index)),
-			"signal": state.get_connection_signal(index),
-			"to": str(state.get_connection_target(index)),
-			"method": state.get_connection_method(index),
-		}
-		connection["added"] = _added_arguments(state, index)
-		outline["connections"].append(connection)
+		outline["connections"].append(_describe_connection(state, index))
 	var bundled: Dictionary = scene.get("_bundled")
 	for index in bundled.get("id_paths", []).size():  # from 4.6 the engine finds these nodes also once they are renamed
 		if bundled["id_paths"][index].size() > 0:
 			outline["paths_with_ids"].append(str(bundled["node_paths"][index]))
 
 
-func _added_arguments(state: SceneState, index: int) -> int:
-	return state.get_connection_binds(index).size()
+func _describe_connection(state: SceneState, index: int) -> Dictionary:
+	return {
+		"from": str(state.get_connection_source(index)),
+		"signal": state.get_connection_signal(index),
+		"to": str(state.get_connection_target(index)),
+		"method": state.get_connection_method(index),
+	}
 
 
 func _describe_node(state: SceneState, index: int) -> Dictionary:
@@ -167,7 +165,7 @@ func _describe_classes() -> void:
 				methods[method["name"]] = [method["args"].size(), method["default_args"].size(), method["flags"]]
 		var signals: Dictionary = {}
 		for each in ClassDB.class_get_signal_list(type, true):
-			signals[each["name"]] = each["args"].size()
+			signals[each["name"]] = each["args"]
 		answer["classes"][type] = {"base": ClassDB.get_parent_class(type), "methods": methods, "signals": signals}
 	for type in answer["types"]:
 		var is_for_the_editor: bool = "Editor" in type or type.ends_with("Dialog")

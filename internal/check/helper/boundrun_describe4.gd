@@ -34,8 +34,12 @@ func _name_of(property: Dictionary) -> String:
 	return property["name"]
 
 
-func _added_arguments(state: SceneState, index: int) -> int:
-	return super(state, index) - state.get_connection_unbinds(index) + int(state.get_connection_flags(index) & APPEND_SOURCE != 0)
+func _describe_connection(state: SceneState, index: int) -> Dictionary:
+	var connection: Dictionary = super(state, index)
+	var sources: int = int(state.get_connection_flags(index) & APPEND_SOURCE != 0)
+	connection["added"] = state.get_connection_binds(index).size() + sources - state.get_connection_unbinds(index)
+	connection["unbinds"] = state.get_connection_unbinds(index) > 0
+	return connection
 
 
 func _describe_property(node: Dictionary, name: String, value: Array) -> void:
