@@ -47,15 +47,8 @@ type task struct {
 	Fenced  bool     `json:"fenced"`
 	Outside string   `json:"outside"` // the folder that stands in for the rest of the disk
 	Inputs  []string `json:"inputs"`  // the keys and built-in actions that the game's scripts name
-	Memory  memory   `json:"memory"`
 
 	scenes []string // the game's own
-}
-
-func (t task) writeTo(project godot.Project) error {
-	text, _ := json.Marshal(t) // it was read from JSON
-	_ = os.Remove(filepath.Join(project.Dir, helperDir, journalFile))
-	return os.WriteFile(filepath.Join(project.Dir, helperDir, "task.json"), text, 0o600)
 }
 
 // copyProject makes the copy that is played in the new folder root, and completes the task with what it has seen.
@@ -71,10 +64,12 @@ func copyProject(project godot.Project, root string, t *task, watched bool) (gam
 		settings += unwatchedSettings
 	}
 	const comeFirst = `autoload/BoundrunAutoload="" ` // the hook fills this in, and it keeps its place
+	forDriver, _ := json.Marshal(t)                   // it was read from JSON
 	ours, _ := fs.Sub(scripts, "scripts")
 	err = errors.Join(
 		os.WriteFile(filepath.Join(c.to, godot.ProjectFile), slices.Concat([]byte(comeFirst), project.Raw, []byte(settings)), 0o600),
 		os.CopyFS(filepath.Join(c.to, helperDir), ours),
+		os.WriteFile(filepath.Join(c.to, helperDir, "task.json"), forDriver, 0o600),
 	)
 	if err != nil {
 		return game, err
@@ -104,9 +99,9 @@ func (c copier) copyFolder(folder string, isSkipped bool, above []string) error 
 	switch actual := disk.RealPath(from); {
 	case slices.Contains(above, actual), path.Base(folder) == ".git", actual == disk.RealPath(c.to):
 		return nil
-	case folder == c.dataDir+"/imported" && platform.LinkDir(from, to) == nil: // it is large, and only the editor writes there
+	case folder == c.dataDir+"/editor", folder == c.dataDir+"/exported", folder == c.dataDir+"/shader_cache":
 		return nil
-	case slices.Contains([]string{"editor", "exported", "shader_cache"}, strings.TrimPrefix(folder, c.dataDir+"/")) && path.Dir(folder) == c.dataDir:
+	case folder == c.dataDir+"/imported" && platform.LinkDir(from, to) == nil: // it is large, and only the editor writes there
 		return nil
 	default:
 		above = append(above, actual)
@@ -134,7 +129,7 @@ func (c copier) copyFile(name string, isGamesOwn bool) error {
 	from, to := filepath.Join(c.from, name), filepath.Join(c.to, name)
 	extension := path.Ext(name)
 	if isGamesOwn && (extension == ".tscn" || extension == ".scn") {
-		c.task.scenes = append(c.task.scenes, "res://"+name)
+		c.task.scenes = append(c.task.scenes, name)
 	}
 	if extension != ".gd" && extension != ".tscn" && extension != ".tres" {
 		return unlessUnreadable(disk.CopyFile(from, to))

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,11 +18,13 @@ import (
 	"boundrun/internal/config"
 	"boundrun/internal/godot"
 	"boundrun/internal/judge"
+	"boundrun/internal/phrase"
 	"boundrun/internal/run"
 	"boundrun/internal/verdict"
 )
 
-const mostRounds = 8
+// The explorer gives up before this, so that the steps after it are still taken.
+const mostRounds = 10
 
 // Run takes the playthroughs that the request names, up to the first that fails. With none, it explores.
 func Run(ctx context.Context, runner *run.Runner, request run.Request) verdict.Report {
@@ -90,7 +93,7 @@ func passed(facts verdict.Facts) bool {
 
 // play takes one playthrough, and gives the facts of its rounds. A game that exploring has made quit gets another.
 func play(ctx context.Context, job *run.Job, p playthrough) []verdict.Facts {
-	t := task{playthrough: p, Memory: memory{Tries: map[string]float64{}, Spent: map[int]int{}}}
+	t := task{playthrough: p}
 	t.RealTime = p.RealTime || job.Options().Watch
 	t.Shots = job.KeptPath("shots")
 	if p.Shots != "" {
@@ -104,33 +107,33 @@ func play(ctx context.Context, job *run.Job, p playthrough) []verdict.Facts {
 	game.Expect = slices.Concat(p.patterns, job.Options().Rules.Expect)
 
 	var rounds []verdict.Facts
-	var found findings
-	for {
-		if err := t.writeTo(game.Copy); err != nil {
-			return append(rounds, verdict.Refused(err))
-		}
+	var kept journal
+	for len(rounds) == 0 || (len(rounds) < mostRounds && kept.quitWhileExploring() && passed(rounds[len(rounds)-1])) {
+		_ = os.Remove(game.BeginsWith)
 		facts := job.RunDrivenGame(ctx, game)
 		game.Expect = takeMissed(&facts, game.Expect)
-		kept := readJournal(game.BeginsWith)
-		found.add(kept)
-		if passed(facts) && kept.quitWhileExploring() {
-			t.Memory.learn(kept, &found, len(rounds)+2 >= mostRounds)
-			rounds = append(rounds, facts)
-			continue
-		}
-		explain(&facts, p, kept)
-		if passed(facts) {
-			for _, pattern := range game.Expect {
-				facts.AddError(pattern.Missed(), "")
-			}
-			pictures.Check(ctx, &facts)
-			found.describe(&facts, t)
-		}
-		if why := WhyUnsafeToExplore(job.Project()); p.has("explore") && why != "" {
-			facts.AddNotes("exploring could keep only the game's GDScript from reaching outside, since " + why)
-		}
-		return append(rounds, facts)
+		kept = readJournal(game.BeginsWith)
+		rounds = append(rounds, facts)
 	}
+	last := &rounds[len(rounds)-1]
+	explain(last, p, kept)
+	if passed(*last) {
+		for _, pattern := range game.Expect {
+			last.AddError(pattern.Missed(), "")
+		}
+		pictures.Check(ctx, last)
+		last.Detail = "took " + phrase.Count(len(p.Steps), "step")
+	}
+	if len(last.Evidence.Produced) > 0 {
+		last.AddNotes("the pictures are in " + t.Shots)
+	}
+	if t.Fenced {
+		describeExploring(last, t, filepath.Dir(game.BeginsWith))
+		if why := WhyUnsafeToExplore(job.Project()); why != "" {
+			last.AddNotes("exploring could keep only the game's GDScript from reaching outside, since " + why)
+		}
+	}
+	return rounds
 }
 
 func expectPictures(job *run.Job, t task) artifact.Outputs {

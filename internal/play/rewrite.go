@@ -51,6 +51,7 @@ type rewriter struct {
 	task        *task
 	notesInputs bool
 
+	source string
 	gdscript.Statement
 	edits []edit
 }
@@ -76,13 +77,13 @@ func (r *rewriter) builtInScripts(text string) string {
 }
 
 func (r *rewriter) script(source string) string {
-	r.edits = nil
+	r.source, r.edits = source, nil
 	for r.Statement = range gdscript.Statements(source) {
 		for i, token := range r.Tokens {
 			r.noteInput(token)
 			if token.Kind == gdscript.Word && !r.At(i-1).Is("func", "signal") {
-				r.steady(i, source)
-				r.fenceIn(i, source)
+				r.steady(i)
+				r.fenceIn(i)
 			}
 		}
 	}
@@ -106,27 +107,28 @@ func (r *rewriter) noteInput(token gdscript.Token) {
 	}
 }
 
-// steady makes the dice and the clock at the word i follow the seed and the frames.
-func (r *rewriter) steady(i int, source string) {
+// steady makes the dice and the clock at the word i follow the seed and the frames, and gives a game that is not drawn its pictures.
+func (r *rewriter) steady(i int) {
+	first, hasOperand := r.operand(i)
+	isCalled := r.At(i+1).Is("(") && r.At(i+2).Is(")")
 	switch word := r.Tokens[i]; {
 	case r.isCall(i, timedCalls) && !r.task.RealTime:
 		r.replace(i, i, chance)
 	case r.isNew(i, "RandomNumberGenerator"):
 		r.wrap(i, i+4, chance+".seeded(", ")")
-	case !word.Is("randomize") || !r.At(i+1).Is("(") || !r.At(i+2).Is(")"):
-	case !r.At(i-1).Is(".") && !strings.Contains(source, "func randomize("):
-		r.replace(i, i, chance+".shuffle")
-	default:
-		if first, receiver := r.receiver(i, source); receiver != unknownReceiver && i+3 == len(r.Tokens) && first == 0 {
-			r.replace(first, i+2, chance+".shuffle("+receiver+")")
-		}
+	case word.Is("randomize") && isCalled && hasOperand && first == 0:
+		r.wrap(first, i-2, chance+".for_randomize(", ")")
+	case word.Is("randomize") && isCalled && !r.At(i-1).Is(".") && !strings.Contains(r.source, "func randomize("):
+		r.replace(i, i, "randi")
+	case word.Is("get_texture") && isCalled && hasOperand && r.At(i+4).Is("get_image"):
+		r.wrap(first, i+2, chance+".drawn(", ")")
 	}
 }
 
 // fenceIn keeps what the word i names from reaching outside.
-func (r *rewriter) fenceIn(i int, source string) {
+func (r *rewriter) fenceIn(i int) {
 	word, next := r.Tokens[i], r.At(i+1)
-	_, receiver := r.receiver(i, source)
+	receiver := r.receiver(i)
 	switch {
 	case !r.task.Fenced:
 	case r.isCall(i, fencedCalls):
@@ -145,13 +147,13 @@ func (r *rewriter) fenceIn(i int, source string) {
 		name := r.argumentEnd(i+2) + 1
 		r.fenceCallable(i, name+1, unknownReceiver, r.At(name).Text)
 	case next.Is("("):
-		if r.At(i-1).Is(".") || (!word.Is("load") && !strings.Contains(source, "func "+word.Text+"(")) {
+		if r.At(i-1).Is(".") || (!word.Is("load") && !strings.Contains(r.source, "func "+word.Text+"(")) {
 			r.fenceArguments(i+2, receiver, word.Text)
 		}
 	case receiver != unknownReceiver && (next.Is(",", ")") || next.Kind == gdscript.NoToken || next.Is(".")):
 		// It may well be a variable named open or save, whose type must stay.
 		isCallable := strings.Contains(word.Text, "_") || strings.HasSuffix(receiver, "Access") || r.At(i+2).Is("bind", "call", "callv", "call_deferred")
-		if first, _ := r.receiver(i, source); isCallable {
+		if first, _ := r.operand(i); isCallable {
 			r.fenceCallable(first, i, receiver, word.Text)
 		}
 	}
@@ -205,16 +207,28 @@ func (r *rewriter) argumentEnd(first int) int {
 	return first // the script does not compile, and the engine will say so
 }
 
-// receiver gives what the member at i belongs to, if that is plain names, which can be evaluated once more.
-func (r *rewriter) receiver(i int, source string) (first int, text string) {
-	first = i
-	for r.At(first-1).Is(".") && r.At(first-2).Kind == gdscript.Word {
+// operand finds where that begins which the member at i belongs to, if it is only names, node paths and calls without arguments.
+func (r *rewriter) operand(i int) (first int, ok bool) {
+	for first = i; r.At(first - 1).Is("."); {
 		first -= 2
+		if r.At(first).Is(")") && r.At(first-1).Is("(") {
+			first -= 2
+		}
+		if kind := r.At(first).Kind; (kind != gdscript.Word && kind != gdscript.NodePath) || r.At(first).Is("super") {
+			return i, false
+		}
 	}
-	if first == i || r.At(first-1).Is(".") || r.At(first).Is("super") || r.At(first).Line != r.At(i-2).Line {
-		return i, unknownReceiver
+	return first, first < i
+}
+
+// receiver gives the text of that operand, if it can be evaluated once more.
+func (r *rewriter) receiver(i int) string {
+	if first, ok := r.operand(i); ok {
+		if text := r.source[r.Spans[first].Start:r.Spans[i-2].End]; !strings.ContainsAny(text, "(\n") {
+			return text
+		}
 	}
-	return first, source[r.Spans[first].Start:r.Spans[i-2].End]
+	return unknownReceiver
 }
 
 func (r *rewriter) isCall(i int, calls []string) bool {

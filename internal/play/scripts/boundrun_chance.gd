@@ -1,14 +1,12 @@
 extends Object
-# The dice and the clock of a game that is played. Its rewritten scripts call these in place of the engine's.
+# The dice, the clock and the pictures of a game that is played. Its rewritten scripts call these in place of the engine's.
 
 static var _skipped_usec: int = 0
 
 
-static func shuffle(dice: Variant = null) -> void:
-	if dice is RandomNumberGenerator:
-		seeded(dice)
-	elif dice != null:
-		dice.randomize()
+# Gives what randomize() is to be called on: spare dice in place of the game's.
+static func for_randomize(receiver: Variant) -> Variant:
+	return RandomNumberGenerator.new() if receiver is RandomNumberGenerator else receiver
 
 
 static func seeded(dice: RandomNumberGenerator) -> RandomNumberGenerator:
@@ -35,3 +33,10 @@ static func load_threaded_get_status(path: String, progress: Array = []) -> Reso
 	while ResourceLoader.load_threaded_get_status(path) == ResourceLoader.THREAD_LOAD_IN_PROGRESS and Time.get_ticks_msec() < give_up_at:
 		OS.delay_msec(1)
 	return ResourceLoader.load_threaded_get_status(path, progress)
+
+
+# A headless engine draws nothing, and a player would never meet the error that asking for its picture gives.
+static func drawn(texture: Texture2D) -> Texture2D:
+	if texture is ViewportTexture and DisplayServer.get_name() == "headless":
+		return ImageTexture.create_from_image(Image.create(texture.get_width(), texture.get_height(), false, Image.FORMAT_RGBA8))
+	return texture

@@ -18,10 +18,11 @@ var _tree: SceneTree = Engine.get_main_loop()
 var _root: Window = _tree.root
 var _hands: Hands = Hands.new(_root, _task.get("real_time", false))
 var _screen: Screen = Screen.new(_root)
-var _explorer: Explorer = Explorer.new(_root, _screen, _task)
+var _explorer: Explorer = Explorer.new(_screen, _hands, _task, _dir.path_join("memory.json"))
 var _journal: FileAccess
 var _entries: int = 0
 var _step: int = 0
+var _is_over: bool = false
 var _clickable: Array = []
 var _noted: Dictionary = {}  # what the journal or the log needs only once
 var _began_usec: int = 0
@@ -50,8 +51,9 @@ func _hide_from_the_game() -> void:
 
 
 func _notification(what: int) -> void:
-	if what == NOTIFICATION_PREDELETE and _task.fenced:  # the singletons outlive all scripts
-		OS.set_script(null)
+	if what == NOTIFICATION_PREDELETE and _task.fenced:
+		_explorer.save_memory(Fence.held_back)
+		OS.set_script(null)  # the singletons outlive all scripts
 		DisplayServer.set_script(null)
 
 
@@ -59,7 +61,7 @@ func _enter_tree() -> void:
 	if DisplayServer.get_name() == "headless":  # its window is 64 by 64
 		_root.size = Vector2i(_window_side("width"), _window_side("height"))
 	_journal = FileAccess.open(_dir.path_join("journal"), FileAccess.WRITE)
-	_note({})
+	_note("the start")
 
 
 func _ready() -> void:
@@ -68,12 +70,12 @@ func _ready() -> void:
 	var failure: String = ""
 	while failure.is_empty() and _step < _task.steps.size():
 		_look()
-		_note({}, "step %d" % (_step + 1))
+		_note("step %d" % (_step + 1))
 		failure = await _take(_task.steps[_step], _step == _task.steps.size() - 1)
 		_step += 1 if failure.is_empty() else 0
 	_step = mini(_step, _task.steps.size() - 1)
 	_look()
-	_note({"failed": failure, "done": true}, "the end")
+	_note("the end", {"failed": failure, "done": true})
 	if not failure.is_empty():
 		_log_tree()
 	_root.propagate_notification(NOTIFICATION_WM_CLOSE_REQUEST)
@@ -82,12 +84,9 @@ func _ready() -> void:
 
 func _process(_delta: float) -> void:
 	Chance.keep_up_with(_began_usec + _hands.millis() * 1000)
-	for what: String in Fence.held_back.keys():
-		if _is_new(what):
-			_note({"held_back": what})
 	if _tree.current_scene != null and _is_new("tree of " + _scene()):
 		_look()
-		_note({}, "in " + _scene())
+		_note("in " + _scene())
 		_log_tree()
 
 
@@ -109,7 +108,7 @@ func _take(step: Dictionary, is_last: bool = false) -> String:
 	if not failure.is_empty():
 		return failure
 	if is_last and step.action != "wait":
-		_note({"done": true})
+		_note("the last step", {"done": true})
 	match step.action:
 		"click":
 			await _hands.click()
@@ -161,7 +160,10 @@ func _point_at(node: Node) -> String:
 	await _hands.point_at(_screen.area_of(node).get_center())
 	if not is_instance_valid(node) or not node.is_inside_tree():
 		return "not there"
-	return "covered by " + Screen.label_of(_screen.cover_of(node)) if _screen.cover_of(node) else ""
+	var hovered: Control = Hands.hovered_in(node.get_viewport())
+	if node is Control and node not in _screen.in_front([node]):
+		return "behind a dialog"
+	return "covered by " + Screen.label_of(hovered) if node is Control and Screen.covers(hovered, node) else ""
 
 
 func _find_events(step: Dictionary, events: Array) -> String:
@@ -207,40 +209,26 @@ func _take_picture(path: String) -> String:
 
 
 func _explore(step: Dictionary) -> void:
-	_explorer.avoid = step.get("avoid", []) + (_task.memory.avoided if _task.memory.avoided else [])
-	var end: float = _hands.millis() + 1000 * step.get("seconds", 60) - _task.memory.spent.get(str(_step), 0)
-	while _hands.millis() < end:
+	_explorer.begin(_step, step.get("seconds", 60), step.get("avoid", []))
+	while _explorer.has_time():
 		var choice: Dictionary = _explorer.choose(_look())
 		var made: Dictionary = JSON.parse_string(JSON.stringify(choice.made))  # exactly as a file will give it
-		_note({"made": made, "target": choice.target, "label": choice.label, "tries": _explorer.tries.get(choice.target, 0) + 1}, "%s %s" % [made.action, choice.label])
-		var node: Variant = choice.get("node")
-		var pressed_before: int = _entries
+		_note("%s %s" % [made.action, choice.label], {"made": made, "label": choice.label})
 		await _take(made)
-		_explorer.count(choice, not is_instance_valid(node) or not node is BaseButton or _entries > pressed_before)
+	_explorer.end()
 
 
 func _on_node_added(node: Node) -> void:
 	_screen.add(node)
-	if node.scene_file_path and _is_new(node.scene_file_path):
-		_note({"reached": node.scene_file_path})
+	_explorer.memory.reached[node.scene_file_path] = true
 	if node == _tree.current_scene:
 		_clickable = []
-		_note({}, "entering " + _scene())
-	if _task.fenced and _is_new_here(node):
+		_note("entering " + _scene())
+	var may_reach_outside: bool = node is BaseButton or node is HTTPRequest or node is FileDialog or node is ColorPicker
+	if _task.fenced and may_reach_outside and _is_new(node.get_instance_id()):
 		Fence.cut_off(node)
 		if node is BaseButton:
-			node.button_down.connect(_on_button_down.bind(node))
-
-
-# Only these need more, and only once, though they may be added again.
-func _is_new_here(node: Node) -> bool:
-	return (node is BaseButton or node is HTTPRequest or node is FileDialog) and _is_new(node.get_instance_id())
-
-
-# A key or a stray click may work a button too.
-func _on_button_down(button: BaseButton) -> void:
-	if button.is_inside_tree():
-		_note({"target": _explorer.target_of(button), "label": Screen.label_of(button)})
+			node.button_down.connect(_explorer.note_pressed.bind(node))
 
 
 func _is_new(what: Variant) -> bool:
@@ -260,11 +248,11 @@ func _look() -> Array:
 	return nodes
 
 
-func _note(entry: Dictionary, for_log: String = "") -> void:
-	if _journal == null:
+func _note(for_log: String, entry: Dictionary = {}) -> void:
+	if _is_over:
 		return
-	if not for_log.is_empty():
-		printerr(PREFIX, "#%d %s" % [_entries, for_log.c_escape().replace('\\"', '"')])
+	_is_over = entry.has("failed")
+	printerr(PREFIX, "#%d %s" % [_entries, for_log.replace("\n", " ")])
 	entry.merge({"step": _step, "millis": _hands.millis(), "scene": _scene(), "clickable": _clickable})
 	_journal.store_line(JSON.stringify(entry))
 	_journal.flush()
@@ -272,5 +260,5 @@ func _note(entry: Dictionary, for_log: String = "") -> void:
 
 
 func _log_tree() -> void:
-	var lines: PackedStringArray = _root.get_tree_string_pretty().split("\n", false).slice(0, MOST_NODES_LOGGED)
-	printerr(PREFIX, ("\n" + PREFIX).join(lines))
+	for line: String in _root.get_tree_string_pretty().split("\n", false).slice(0, MOST_NODES_LOGGED):
+		printerr(PREFIX, line)

@@ -3,87 +3,164 @@ extends RefCounted
 
 const Hands := preload("boundrun_hands.gd")
 const Screen := preload("boundrun_screen.gd")
-const LEAVING: String = "(?i)quit|exit|back|close|cancel|menu|return|leave|give up"
+const MOST_ROUNDS: int = 8
+const LONGEST_FAREWELL_MSEC: int = 5000  # from a click on Quit to the game's end
 const HOLDS_MSEC: PackedInt32Array = [50, 50, 150, 300, 600, 1200]
 const WORDS: PackedStringArray = ["Ann", "7", "a longer name"]
 
-var tries: Dictionary  # by target
-var avoid: Array = []  # targets, texts and names of nodes
+# All that a round hands to the next. A target is an input or a control, named so that it is known again.
+var memory: Dictionary = {"tries": {}, "promise": {}, "spent": {}, "avoided": [], "left_alone": [], "reached": {}, "held_back": {}}
 
-var _root: Window
+var _root: Window = Engine.get_main_loop().root
 var _screen: Screen
-var _dice: RandomNumberGenerator = RandomNumberGenerator.new()
-var _leaving: RegEx = RegEx.create_from_string(LEAVING)
+var _hands: Hands
+var _memory_path: String
 var _named_inputs: Array
+var _dice: RandomNumberGenerator = RandomNumberGenerator.new()
+var _leaving: RegEx = RegEx.create_from_string("(?i)quit|exit|back\\b|close|cancel|menu|return|leave|pause|reset|restart|escape")
+var _numbers: RegEx = RegEx.create_from_string('\\d+|".*')
 var _targets: Dictionary = {}  # by instance id
-var _next: Array[Dictionary] = []
+var _covers: Array = []  # controls that have taken a click meant for another
+var _avoid: Array = []  # targets, texts and names of nodes
+var _step: String = ""  # the number of the step that explores now, or empty
+var _began_msec: int = 0
+var _end_msec: int = 0
+var _last: Dictionary = {}
+var _door: String = ""  # the target that has led to the controls in view
+var _in_view: Array = []
+var _suspect: Dictionary = {}  # of making the game quit
 
 
-func _init(root: Window, screen: Screen, task: Dictionary) -> void:
-	_root = root
+func _init(screen: Screen, hands: Hands, task: Dictionary, memory_path: String) -> void:
 	_screen = screen
-	_dice.seed = hash([task.seed, task.memory.avoided])
-	tries = task.memory.tries
+	_hands = hands
+	_memory_path = memory_path
 	_named_inputs = task.inputs if task.inputs else []
+	if FileAccess.file_exists(memory_path):
+		memory = JSON.parse_string(FileAccess.get_file_as_string(memory_path))
+	_dice.seed = hash([task.seed, memory.avoided])
 
 
-# Gives a choice: the step that it has "made", its "target" and "label", and for a click the "node".
+func begin(step: int, seconds: float, avoid: Array) -> void:
+	_step = str(step)
+	_avoid = avoid + memory.avoided
+	_began_msec = _hands.millis()
+	_end_msec = _began_msec + 1000 * seconds - memory.spent.get(_step, 0)
+
+
+func has_time() -> bool:
+	return _hands.millis() < _end_msec and memory.avoided.size() < MOST_ROUNDS
+
+
+func end() -> void:
+	_step = ""
+
+
+func save_memory(held_back: Dictionary) -> void:
+	memory.held_back.merge(held_back)
+	if _step and _suspect:
+		memory.spent[_step] = memory.spent.get(_step, 0) + _hands.millis() - _began_msec
+		memory.avoided.append(_suspect.target)
+		memory.left_alone.append(_suspect.label)
+	FileAccess.open(_memory_path, FileAccess.WRITE).store_string(JSON.stringify(memory))
+
+
+# A key or a stray click may work a button too.
+func note_pressed(button: BaseButton) -> void:
+	if button.is_inside_tree():
+		_note_suspect(_target_of(button), Screen.label_of(button))
+
+
+# It is the last thing tried, unless a button that says so was pressed just before.
+func _note_suspect(target: String, label: String, is_pressed: bool = true) -> void:
+	var says_quit: bool = is_pressed and ("quit" in label.to_lower() or "exit" in label.to_lower())
+	if says_quit or _hands.millis() > _suspect.get("until", 0):
+		_suspect = {"target": target, "label": label, "until": _hands.millis() + LONGEST_FAREWELL_MSEC if says_quit else -1}
+
+
+# Gives the step that it has "made", and a "label" for what that aims at.
 func choose(clickable: Array) -> Dictionary:
-	if not _next.is_empty():
-		return _next.pop_front()
+	if _learn_from_last():
+		_last = {"made": {"action": "type", "text": WORDS[_dice.randi() % WORDS.size()] + "\n"}, "label": _last.label, "target": _last.target}
+		return _last
 	var barred: Array = clickable.filter(_is_avoided)
 	var choices: Array[Dictionary] = []
 	for node: Node in clickable:
 		if node is PopupMenu:
 			choices.append_array(_items_of(node))
 		elif node not in barred:
-			choices.append({"node": node, "target": target_of(node), "label": Screen.label_of(node), "area": _screen.area_of(node)})
-	var is_in_play: bool = choices.is_empty() or _is_in_play()
+			choices.append({"node": node, "target": _target_of(node), "label": Screen.label_of(node), "area": _screen.area_of(node)})
+	_covers = _covers.filter(func(cover: Variant) -> bool: return is_instance_valid(cover))
 	for choice: Dictionary in choices:
-		choice.weight = _appeal(choice) * (1.0 if is_in_play else 30.0)
+		choice.weight = _appeal(choice)
+	var play: float = 1.0 if choices.is_empty() or _is_in_play() else 0.01  # a menu's time is better spent on its controls
+	_note_promise(choices, play)
+
 	var inputs: Array[Dictionary] = _inputs(barred)
 	for input: Dictionary in inputs:
-		input.weight = (3.0 if tries.get(input.target, 0) == 0 else 1.0) * (0.2 if input.is_rare else 1.0) / sqrt(inputs.size())
-	choices.append_array(inputs)
-	choices.append({"target": "the screen", "label": "the screen", "area": _root.get_visible_rect(), "weight": 0.3})
-	var chosen: Dictionary = _draw(choices.filter(func(choice: Dictionary) -> bool: return choice.target not in avoid))
-	if chosen.has("area"):
-		chosen.made = _use_mouse(chosen, barred)
-	elif chosen.has("step"):
-		chosen.made = _press(chosen, inputs)
-	else:
-		chosen = {"made": {"action": "wait", "wait_ms": 200}, "target": "", "label": "nothing"}
-	return chosen
+		input.weight = play * (2.0 if input.target in memory.tries else 10.0) * (0.1 if input.is_rare else 1.0) / inputs.size()
+	choices.append({"target": "the screen", "label": "the screen", "area": _root.get_visible_rect(), "weight": maxf(0.2 * play, 0.01)})
+	_last = _draw((choices + inputs).filter(func(choice: Dictionary) -> bool: return choice.target not in _avoid))
+	_last.made = _use_mouse(_last, barred) if _last.has("area") else _press(_last, inputs) if _last.has("step") else {"action": "wait"}
+	_note_suspect(_last.target, _last.label, not _last.has("node"))
+	return _last
 
 
-# A click that something else has taken counts for less. So does one on a control that has many places.
-func count(choice: Dictionary, has_hit: bool) -> float:
-	var node: Variant = choice.get("node")
-	var has_places: bool = is_instance_valid(node) and node is Control and not (node is BaseButton or node is LineEdit)
-	tries[choice.target] = tries.get(choice.target, 0.0) + (0.34 if has_places or not has_hit else 1.0)
-	tries[_kind_of(choice.target)] = tries.get(_kind_of(choice.target), 0.0) + (1.0 if _kind_of(choice.target) != choice.target else 0.0)
-	return tries[choice.target]
+# Counts the last choice, and reports whether it has put the cursor into a field.
+func _learn_from_last() -> bool:
+	if _last.is_empty():
+		return false
+	var node: Node = _last.node if is_instance_valid(_last.get("node")) else null
+	var has_missed: bool = node != null and is_instance_valid(_hands.pressed_on) and Screen.covers(_hands.pressed_on, node)
+	if has_missed and _hands.pressed_on not in _covers:
+		_covers.append(_hands.pressed_on)
+	var has_many_places: bool = node != null and not (node is BaseButton or node is LineEdit or node is Range)
+	memory.tries[_last.target] = memory.tries.get(_last.target, 0.0) + (0.3 if has_missed or has_many_places else 1.0)
+	memory.tries[_kind_of(_last.target)] = memory.tries.get(_kind_of(_last.target), 0.0) + 1.0
+	return (node is LineEdit or node is TextEdit) and node.has_focus()
 
 
 # The engine numbers the nodes that a script has made, and differently each time. Their places stay the same.
-func target_of(node: Node) -> String:
+func _target_of(node: Node) -> String:
 	if node == _root:
 		return ""
 	var id: int = node.get_instance_id()
 	if not _targets.has(id):
-		_targets[id] = "%s/%s%s" % [target_of(node.get_parent()), node.get_index(true) if "@" in node.name else node.name, node.scene_file_path.get_file()]
-	return _targets[id] + (Screen.label_of(node) if node is BaseButton else "")
+		_targets[id] = "%s/%s%s" % [_target_of(node.get_parent()), node.get_index(true) if "@" in node.name else node.name, node.scene_file_path.get_file()]
+	return _targets[id] + (_numbers.sub(Screen.label_of(node).replace('"', "'"), "", true) if node is BaseButton else "")
 
 
 # Controls that differ only in a number, as the cells of a board do, are of one kind.
-static func _kind_of(target: String) -> String:
-	return "".join(Array(target.get_slice('"', 0).split()).filter(func(letter: String) -> bool: return not letter.is_valid_int()))
+func _kind_of(target: String) -> String:
+	return "kind " + _numbers.sub(target, "", true)
 
 
+# What is new comes first, then what has led to something new. What leaves a screen waits its turn.
 func _appeal(choice: Dictionary) -> float:
-	var tried: float = tries.get(choice.target, 0.0)
-	var appeal: float = 8.0 / pow(1.0 + 2.0 * tried, 3.0) / (1.0 + tries.get(_kind_of(choice.target), 0.0) / 8.0)
-	return appeal * 0.01 if _leaving.search(choice.label) else appeal
+	var tries: float = memory.tries.get(choice.target, 0.0) + (1.0 if _leaving.search(choice.label) else 0.0)
+	var appeal: float = pow(1.0 + tries, -4.0) / (1.0 + memory.tries.get(_kind_of(choice.target), 0.0) / 8.0)
+	appeal = maxf(appeal, memory.promise.get(choice.target, 0.0) / (1.0 + tries / 4.0))
+	return appeal * 0.01 if choice.has("node") and _covers.any(_lies_over.bind(choice)) else appeal
+
+
+func _lies_over(cover: Control, choice: Dictionary) -> bool:
+	return _screen.why_not_usable(cover) != "hidden" and Screen.covers(cover, choice.node) \
+		and _screen.area_of(cover).has_point(choice.area.get_center()) and _is_drawn_later(cover, choice.node)
+
+
+static func _is_drawn_later(cover: Control, node: Node) -> bool:
+	if not node is Control:
+		return true
+	var layers: Array = [cover, node].map(func(item: Control) -> int: return item.get_canvas_layer_node().layer if item.get_canvas_layer_node() else 0)
+	return layers[0] > layers[1] or layers[0] == layers[1] and cover.is_greater_than(node)
+
+
+func _note_promise(choices: Array[Dictionary], play: float) -> void:
+	var in_view: Array = choices.map(func(choice: Dictionary) -> String: return choice.target)
+	if in_view != _in_view and _last.has("area"):
+		_door = _last.target
+	_in_view = in_view
+	memory.promise[_door] = 0.4 * choices.reduce(func(best: float, choice: Dictionary) -> float: return maxf(best, choice.weight), play)
 
 
 func _draw(choices: Array) -> Dictionary:
@@ -92,18 +169,18 @@ func _draw(choices: Array) -> Dictionary:
 		left -= choice.weight
 		if left <= 0.0:
 			return choice
-	return {}
+	return {"target": "", "label": "nothing"}
 
 
 func _is_avoided(node: Node) -> bool:
-	return avoid.any(func(what: String) -> bool: return what == node.name or what == target_of(node) or Screen.has_text(node, what))
+	return _avoid.any(func(what: String) -> bool: return what == node.name or what == _target_of(node) or Screen.has_text(node, what))
 
 
-# In a menu, time is better spent on its controls than on keys.
 func _is_in_play() -> bool:
-	for kind: String in ["CollisionObject2D", "CollisionObject3D", "AnimatedSprite2D", "Sprite2D"]:
+	for kind: String in ["Node2D", "Node3D"]:
 		for node: Node in _root.find_children("*", kind, true, false):
-			if node.get_script() != null and node.can_process() and node.is_visible_in_tree():
+			var is_live: bool = node.is_physics_processing() or node.is_processing() or node.is_processing_unhandled_input()
+			if is_live and node.can_process() and node.is_visible_in_tree():
 				return true
 	return false
 
@@ -115,9 +192,9 @@ func _items_of(menu: PopupMenu) -> Array[Dictionary]:
 	var items: Array[Dictionary] = []
 	for i: int in menu.item_count:
 		area.size.y = row * heights[i]
-		if not menu.is_item_separator(i) and not menu.is_item_disabled(i) and menu.get_item_text(i) not in avoid:
+		if not menu.is_item_separator(i) and not menu.is_item_disabled(i) and menu.get_item_text(i) not in _avoid:
 			var middle: Rect2 = Rect2(area.get_center(), Vector2.ZERO)
-			items.append({"target": "%s/%d" % [target_of(menu), i], "label": '"%s"' % menu.get_item_text(i), "area": middle})
+			items.append({"target": "%s/%d" % [_target_of(menu), i], "label": '"%s"' % menu.get_item_text(i), "area": middle})
 		area.position.y += area.size.y
 	return items
 
@@ -129,23 +206,23 @@ func _inputs(barred: Array) -> Array[Dictionary]:
 	var inputs: Array[Dictionary] = []
 	for action: String in InputMap.get_actions():
 		if not action.begins_with("ui_") or action in _named_inputs or action in ["ui_accept", "ui_cancel"]:
-			var is_rare: bool = _leaving.search(action) and "back" not in action or "pause" in action or "res" in action.left(3)
-			inputs.append({"step": {"input": action}, "target": action, "is_rare": is_rare, "event": Hands.action_event(action)})
+			inputs.append({"step": {"input": action}, "target": action, "event": Hands.action_event(action)})
 	for constant: String in _named_inputs:
 		var key: String = constant.trim_prefix("KEY_").capitalize().replace("F ", "F")
 		if constant.begins_with("KEY_") and Hands.key_event(key).keycode != KEY_NONE:
-			inputs.append({"step": {"key": key}, "target": key, "is_rare": key == "Escape", "event": Hands.key_event(key)})
+			inputs.append({"step": {"key": key}, "target": key, "event": Hands.key_event(key)})
 	return inputs.filter(func(input: Dictionary) -> bool:
 		input.label = input.target
+		input.is_rare = _leaving.search(input.target) != null and "move" not in input.target
 		var works_barred: bool = is_hovered if input.event is InputEventMouse else has_focus and input.event.is_action(&"ui_accept")
-		return not works_barred and input.target not in avoid)
+		return not works_barred and input.target not in _avoid)
 
 
 func _press(input: Dictionary, all: Array[Dictionary]) -> Dictionary:
 	var step: Dictionary = {"action": "press", "hold_ms": HOLDS_MSEC[_dice.randi() % HOLDS_MSEC.size()], "wait_ms": 30}
 	step.merge(input.step)
 	var other: Dictionary = all[_dice.randi() % all.size()]
-	var are_known: bool = tries.has(input.target) and tries.has(other.target) and not other.is_rare and not input.is_rare
+	var are_known: bool = input.target in memory.tries and other.target in memory.tries and not other.is_rare and not input.is_rare
 	if are_known and other != input and step.has("input") and other.step.has("input"):
 		step.input = [step.input, other.step.input]  # as for a jump while running
 	return step
@@ -157,12 +234,9 @@ func _use_mouse(choice: Dictionary, barred: Array) -> Dictionary:
 	var place: Vector2 = choice.area.get_center() if is_whole else _somewhere_in(choice.area)
 	if barred.any(func(other: Node) -> bool: return _screen.area_of(other).grow(1).has_point(place)):
 		return {"action": "wait", "wait_ms": 30}
-	if node is LineEdit or node is TextEdit:
-		var text: String = WORDS[_dice.randi() % WORDS.size()] + "\n"
-		_next.append({"made": {"action": "type", "text": text, "wait_ms": 100}, "target": choice.target, "label": choice.label})
 	var from: Vector2 = _fraction(place)
 	if is_whole or choice.label.begins_with('"') or _dice.randf() < 0.5:
-		return {"action": "click", "x": snappedf(from.x, 0.0001), "y": snappedf(from.y, 0.0001), "wait_ms": 150}
+		return {"action": "click", "x": snappedf(from.x, 0.0001), "y": snappedf(from.y, 0.0001), "wait_ms": 100}
 	var to: Vector2 = _fraction(_somewhere_in(_root.get_visible_rect()))
 	return {"action": "brush", "x0": snappedf(from.x, 0.0001), "y0": snappedf(from.y, 0.0001), "x1": snappedf(to.x, 0.01), "y1": snappedf(to.y, 0.01), "rows": 3, "wait_ms": 50}
 

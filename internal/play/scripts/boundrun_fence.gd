@@ -92,6 +92,8 @@ static func cut_off(object: Object) -> Object:
 	elif object is FileDialog:
 		object.use_native_dialog = false
 		object.visibility_changed.connect(object.hide, CONNECT_DEFERRED)
+	elif object is ColorPicker:  # it would take a picture of the screen
+		object.sampler_visible = false
 	elif object.is_class("UPNP"):
 		object.discover_multicast_if = LOOPBACK
 	return object

@@ -4,6 +4,8 @@ extends RefCounted
 const FRAMES_A_SECOND: int = 60
 const MOVES_IN_A_ROW: int = 8
 
+var pressed_on: Variant = null  # the control under the pointer at the last press
+
 var _root: Window
 var _real_time: bool
 var _began_msec: int = Time.get_ticks_msec()
@@ -107,12 +109,18 @@ static func action_event(action: StringName) -> InputEvent:
 	return event
 
 
+# Engines before 4.3 cannot tell.
+static func hovered_in(viewport: Viewport) -> Control:
+	return viewport.call(&"gui_get_hovered_control") if viewport.has_method(&"gui_get_hovered_control") else null
+
+
 func send(event: InputEvent) -> void:
 	if event is InputEventMouse:
 		event.position = _pointer
 		event.global_position = _pointer
 		event.button_mask = Input.get_mouse_button_mask()
 		if event is InputEventMouseButton:
+			pressed_on = hovered_in(_root) if event.pressed else pressed_on
 			var bit: int = 1 << (event.button_index - 1)
 			event.button_mask = event.button_mask | bit if event.pressed else event.button_mask & ~bit
 	Input.parse_input_event(event)

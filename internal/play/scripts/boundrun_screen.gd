@@ -24,17 +24,21 @@ func clickable() -> Array:
 			_known.append(node)
 	_unsorted.clear()
 	_known = _known.filter(func(node: Variant) -> bool: return is_instance_valid(node))
+	return in_front(_known.filter(func(node: Node) -> bool: return why_not_usable(node).is_empty() and is_on_screen(node)))
+
+
+# A dialog or a menu takes all input while it is open.
+func in_front(nodes: Array) -> Array:
 	var front: Node = _root
 	for window: Window in _root.get_embedded_subwindows():
 		if (window.exclusive or window.popup_window) and not window.unfocusable:
 			front = window
-	return _known.filter(func(node: Node) -> bool:
-		return why_not_usable(node).is_empty() and (node == front or front.is_ancestor_of(node)) and is_on_screen(node))
+	return nodes.filter(func(node: Node) -> bool: return node == front or front.is_ancestor_of(node))
 
 
 static func _listens(node: Node) -> bool:
-	if not node is Control and not node is Window:
-		return node.input_ray_pickable if node is CollisionObject3D and _hears(node, &"input_event") else node is CollisionObject2D and node.input_pickable and _hears(node, &"input_event")
+	if node is CollisionObject2D or node is CollisionObject3D:
+		return (node.input_pickable if node is CollisionObject2D else node.input_ray_pickable) and _hears(node, &"input_event")
 	for kind: String in TAKE_CLICKS:
 		if node.is_class(kind):
 			return true
@@ -75,14 +79,8 @@ func area_of(node: Node) -> Rect2:
 	return Rect2(camera.unproject_position(node.global_position) if is_seen else -Vector2.ONE, Vector2.ZERO)
 
 
-# The control that has taken the pointer from a node, or null. Engines before 4.3 cannot tell.
-func cover_of(node: Node) -> Node:
-	if not node is Control or not node.get_viewport().has_method(&"gui_get_hovered_control"):
-		return null
-	var hovered: Node = node.get_viewport().call(&"gui_get_hovered_control")
-	if hovered == null:
-		return node.get_window()
-	return null if hovered == node or node.is_ancestor_of(hovered) else hovered
+static func covers(hovered: Control, node: Node) -> bool:
+	return hovered != null and hovered != node and not node.is_ancestor_of(hovered) and not hovered.is_ancestor_of(node)
 
 
 # A button's text may be its own, or that of a label inside it.
