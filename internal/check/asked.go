@@ -34,7 +34,8 @@ func (n *names) checkNodePath(e *gdscript.Expr) {
 	for _, name := range splitNodePath(strings.TrimPrefix(path, "/root")) {
 		name = strings.TrimPrefix(name, "%")
 		if n.areChecked && len(l.found) == 0 && name != ".." && !n.nodes.defined[name] && n.autoloads[name] == "" && !n.nodes.made[name] && !n.isOptionalNode(name, e) {
-			n.reportAsked(e, !n.hasUnreadOne && !n.mayMakeNode(name, e, &node{}), "needs the node %q, but no scene has a node named %q", path, name).
+			isInUse := len(n.ofText[e.Scope.Class].placements) > 0 || slices.Contains(slices.Collect(maps.Values(n.autoloads)), n.fileOf(e))
+			n.reportAsked(e, isInUse && !n.hasUnreadOne && !n.mayMakeNode(name, e, &node{}), "needs the node %q, but no scene has a node named %q", path, name).
 				about(name, func() []string { return sortedKeys(n.nodes.defined) })
 			return
 		}

@@ -29,6 +29,7 @@ type inspection struct {
 // inspect has an engine load the chosen files of a project that has been imported, and gives what follows from that.
 func (p *project) inspect(ctx context.Context, job *run.Job) verdict.Facts {
 	in := &inspection{project: p, task: p.newTask(), checked: setOf(p.scripts, p.resources)}
+	in.task.Classes = in.task.Describes && !in.recallClasses(job.Engine().Memo)
 	engine := run.OwnEngine{Helper: newHelper("start", p.version.Major, in.task)}
 	if p.inPack() { // what a pack lacks, the engine would take from its working directory
 		engine.Path, engine.Args = emptyFolder(job), []string{"--main-pack", p.export.Pack.Path}
@@ -44,6 +45,7 @@ func (p *project) inspect(ctx context.Context, job *run.Job) verdict.Facts {
 		facts.CheckErrors = append(facts.CheckErrors, describeEarlyStop(output.Transcript))
 		return facts
 	}
+	in.rememberClasses(job.Engine().Memo)
 	maps.Copy(p.pathsByID, in.answer.IDs)
 	in.findUnloadedExtensions(&facts)
 	in.readTranscript(output.Transcript, in.checkNeeds(), &facts)

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -29,6 +30,7 @@ func (in *inspection) checkNeeds() (incomplete set) {
 		}
 	}
 	incomplete = in.withUsers(lacking)
+	maps.DeleteFunc(in.answer.Scenes, func(file string, _ sceneOutline) bool { return incomplete[file] }) // it may have loaded with parts missing
 	for _, file := range in.answer.Unloadable {
 		if !incomplete[file] && in.isPresent(in.resolve(file, projectFile)) {
 			in.report(place{file, 0}, certain, `cannot load "%s"`, file)

@@ -8,6 +8,7 @@ import (
 
 	"boundrun/internal/check/scenefile"
 	"boundrun/internal/gdscript"
+	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
 )
 
@@ -21,7 +22,9 @@ func (n *names) checkProperties(file string, entry *scenefile.Entry, before, aft
 		switch {
 		case name == "script" || mayBeMadeUp(name):
 		case after.lacks(name):
-			f := n.report(at, certain, "%s has no property %q", after[0].name, name).about(name, after.namesOf(gdscript.Variable))
+			others := after.namesOf(gdscript.Variable)
+			how := certainIf(!n.isForLaterEngine() || slices.ContainsFunc(others(), func(other string) bool { return distance(name, other) <= 4 }))
+			f := n.report(at, how, "%s has no property %q", after[0].name, name).about(name, others)
 			if group, item, hasGroup := strings.Cut(name, "/"); hasGroup {
 				f.message += fmt.Sprintf(`; did you mean "theme_override_%s/%s"?`, phrase.Nearest(group[strings.LastIndex(group, "_")+1:], themeGroups()), item)
 				f.others = nil
@@ -31,6 +34,12 @@ func (n *names) checkProperties(file string, entry *scenefile.Entry, before, aft
 			n.report(at, certain, "the property %q is lost, since it stands before the script that has it", name)
 		}
 	}
+}
+
+// isForLaterEngine reports whether the project was saved by an engine that may have more properties than this one.
+func (p *project) isForLaterEngine() bool {
+	saved, _ := godot.ParseVersion(scenefile.FirstString(p.Settings["application/config/features"]) + ".0")
+	return !p.version.AtLeast(saved.Major, saved.Minor)
 }
 
 func themeGroups() []string {

@@ -177,7 +177,7 @@ func (b *sceneBuilder) configure(at trail, outline nodeOutline, entry *scenefile
 		b.note(line, certain, "the script %s extends %s, and cannot be on the node %q, which is a %s", n.script, needed.name, n.name, n.class)
 		n.class = ""
 	}
-	if len(b.scene(b.path).FalseComments) == 0 { // or the entry is another node's
+	if entry.Fields["name"] == outline.Name { // or the engine has lost a node
 		b.checkProperties(b.path, entry, before, b.classOfNode(n))
 	}
 }

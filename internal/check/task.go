@@ -24,7 +24,8 @@ type task struct {
 	BuiltIn    map[string][]string `json:"built_in"`
 	Context    []string            `json:"context"` // scenes to describe, whose errors do not count
 	Describes  bool                `json:"describes"`
-	IDs        []string            `json:"ids"` // uids whose files are wanted
+	Classes    bool                `json:"classes"` // describe the engine's too
+	IDs        []string            `json:"ids"`     // uids whose files are wanted
 	Warnings   bool                `json:"warnings"`
 }
 

@@ -67,6 +67,9 @@ func (p *parser) step() {
 		p.variable(t.Text)
 	case t.Is("func", "signal"):
 		p.function()
+	case t.Is(";"):
+		p.take()
+		p.isMember = p.depth == 0 && p.Indent <= p.scope.Class.indent
 	case t.Is("enum"):
 		for _, word := range p.Tokens[p.next+1:] {
 			if word.Kind == Word {

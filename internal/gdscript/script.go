@@ -101,13 +101,13 @@ func (e *Expr) Arg(index int) *Expr {
 
 // Read reads a script.
 func Read(source string) *Script {
-	class := &Class{Members: map[string]*Declaration{}, headIndent: -1}
-	p := parser{script: &Script{Classes: []*Class{class}}, scope: &Scope{}}
+	class := &Class{Members: map[string]*Declaration{}, indent: -1, headIndent: -1}
+	p := parser{script: &Script{Classes: []*Class{class}}}
 	for s := range Statements(source) {
 		for s.Indent <= class.headIndent {
 			class = class.Outer
 		}
-		if class.indent < 0 {
+		if class.indent < 0 || s.Indent < class.indent {
 			class.indent = s.Indent
 		}
 		p.begin(s, class)

@@ -115,10 +115,16 @@ func NewVersionMemo(stateDir string, words []string) VersionMemo {
 
 // Recall gives the remembered version, which may be that the engine tells none.
 func (m VersionMemo) Recall() (version Version, found bool) {
-	text, err := os.ReadFile(m.path)
-	line, current := strings.CutPrefix(string(text), m.identity)
+	line, found := m.Read("")
 	version, _ = ParseVersion(line)
-	return version, err == nil && current
+	return version, found
+}
+
+// Read gives what was written on a topic for this very engine.
+func (m VersionMemo) Read(topic string) (text string, found bool) {
+	stored, err := os.ReadFile(m.path + topic)
+	text, current := strings.CutPrefix(string(stored), m.identity)
+	return text, err == nil && current
 }
 
 // Forget has the engine asked again.
@@ -128,7 +134,12 @@ func (m VersionMemo) Forget() {
 
 // Remember is best effort: without a memo the engine is asked again.
 func (m VersionMemo) Remember(version Version) {
-	if os.MkdirAll(filepath.Dir(m.path), 0o700) == nil {
-		_ = textfile.Replace(m.path, []byte(m.identity+version.Text))
+	m.Write("", version.Text)
+}
+
+// Write keeps something else that the engine has told, with the same effort. The topic ends a file's name.
+func (m VersionMemo) Write(topic, text string) {
+	if m.path != "" && os.MkdirAll(filepath.Dir(m.path), 0o700) == nil {
+		_ = textfile.Replace(m.path+topic, []byte(m.identity+text))
 	}
 }

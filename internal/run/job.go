@@ -73,12 +73,13 @@ type Engine struct {
 	Version   godot.Version
 	Args      godot.Args
 	IsFlatpak bool
+	Memo      godot.VersionMemo
 }
 
 // Engine is for a job whose own program is an engine.
 func (j *Job) Engine() Engine {
 	e := j.primary().engine
-	return Engine{Version: e.version, Args: e.parsed, IsFlatpak: e.isFlatpak}
+	return Engine{Version: e.version, Args: e.parsed, IsFlatpak: e.isFlatpak, Memo: e.memo}
 }
 
 // findCommands lists a gate's servers, and then the run itself.

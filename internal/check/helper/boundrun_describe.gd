@@ -39,6 +39,8 @@ func load_all() -> void:
 	if _task["describes"]:
 		for path in _task["context"]:
 			_describe_scene(load(path) as PackedScene)
+		_describe_types()
+	if _task["classes"]:
 		_describe_classes()
 
 
@@ -167,6 +169,9 @@ func _describe_classes() -> void:
 		for each in ClassDB.class_get_signal_list(type, true):
 			signals[each["name"]] = each["args"]
 		answer["classes"][type] = {"base": ClassDB.get_parent_class(type), "methods": methods, "signals": signals}
+
+
+func _describe_types() -> void:
 	for type in answer["types"]:
 		var is_for_the_editor: bool = "Editor" in type or type.ends_with("Dialog")
 		if not ClassDB.class_exists(type) or not (is_for_the_editor or ClassDB.call("can_" + _instantiate, type)):
