@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"boundrun/internal/disk"
-	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
 	"boundrun/internal/userdir"
 	"boundrun/internal/verdict"
@@ -122,21 +121,22 @@ func (j *Job) lastingHomes() userdir.Store {
 	return userdir.NewStore(j.stateDir)
 }
 
-// leaveHome names the lasting user:// if the run has written files there, such as screenshots.
-// Where the run around this one has the same home, that sees to it.
+// leaveHome keeps what a script's tools have written, and names the lasting user:// if the run has written files there,
+// such as screenshots. Where the run around this one has the same home, that sees to it.
 func (s *start) leaveHome(facts *verdict.Facts) {
 	if s.userDir.Dir == userdir.OuterRun().Dir {
 		return
 	}
 	s.userDir.HandOver()
-	if s.userDir.kind != lastingUserDir || !s.userDir.HoldsUserDir {
-		return
-	}
-	where := s.userDir.UserDir
-	if where == userdir.UserDir(s.userDir.Dir, godot.Project{}) {
-		where = "in " + where
-	}
-	if written := s.userDir.CountWritten(); written > 0 {
-		facts.AddNotes(fmt.Sprintf("the run wrote %s to user://, which is %s", phrase.Count(written, "file"), where))
+	switch {
+	case s.userDir.kind == emptyUserDir && s.kind == otherProgram:
+		if unknown := s.userDir.UnknownData(); unknown != nil {
+			kept := s.job.lastingHomes().Keep(s.project.Dir, unknown)
+			facts.AddNotes(fmt.Sprintf("what the command wrote to its throw-away data folder, such as %s, is kept in %s", filepath.Base(unknown[0]), kept))
+		}
+	case s.userDir.kind == lastingUserDir && s.userDir.HoldsUserDir:
+		if written := s.userDir.CountWritten(); written > 0 {
+			facts.AddNotes(fmt.Sprintf("the run wrote %s to user://, which is in %s", phrase.Count(written, "file"), s.userDir.UserDir))
+		}
 	}
 }

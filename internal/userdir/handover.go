@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 
 	"boundrun/internal/disk"
@@ -28,6 +29,25 @@ func (m *mirror) handOver(folder string, since int64) {
 			m.link(path)
 		}
 	}
+}
+
+// UnknownData lists what programs have written to the home's data folder that is neither the project's user://,
+// nor an engine's, nor handed over. It may be a tool's or another game's.
+func (h Home) UnknownData() (paths []string) {
+	if !h.HoldsUserDir || h.mirrors == nil {
+		return nil
+	}
+	m := h.mirrors[0]
+	for name, mode := range list(filepath.Join(m.copy, m.data)) {
+		path := filepath.Join(m.copy, m.data, name)
+		_, holdsUserDir := disk.Inside(path, h.UserDir)
+		hasContent := mode.IsRegular() || (mode.IsDir() && len(list(path)) > 0)
+		if hasContent && !holdsUserDir && name != ownFolder && m.treat(filepath.Join(m.data, name)) == hidden {
+			paths = append(paths, path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
 }
 
 // move is best effort: where a sandbox refuses it, the program could not have written there either.

@@ -36,7 +36,8 @@ type Home struct {
 	HoldsUserDir bool     // or else that has stayed where it was
 
 	mirrors []*mirror
-	began   int64 // by the file system's clock
+	made    []string // real folders
+	began   int64    // by the file system's clock
 }
 
 // Prepare makes the home in dir, or brings it up to date.
@@ -81,11 +82,8 @@ func (h *Home) moveUserDir(m *mirror, env environment, need Need) {
 	if system != "linux" && env["XDG_DATA_HOME"] != "" && (need.IsEngine || need.Project.Major() == 3) {
 		h.Env = append(h.Env, "XDG_DATA_HOME="+filepath.Join(m.copy, m.data)) // Godot 3 prefers it on any system
 	}
-	// A script may yet install templates, and a debug key for Android that an export makes must sign the next build too.
 	if need.MayExport && filepath.IsAbs(m.dir) {
-		for _, name := range exportFolders {
-			_ = os.MkdirAll(filepath.Join(m.dir, engineDir(m.data), name), 0o755) // a sandbox may refuse
-		}
+		h.made = m.makeExportFolders()
 	}
 }
 
@@ -101,4 +99,5 @@ func (h Home) HandOver() {
 			m.handOver(folder, h.began)
 		}
 	}
+	removeIfUnused(h.made)
 }

@@ -22,10 +22,7 @@ const (
 	sweptMark = ".boundrun/swept"
 )
 
-var (
-	engineFolders = []string{"godot", "redot", "summer", "summerengine", "summer engine"}
-	exportFolders = []string{"export_templates", "templates", "keystores"}
-)
+var engineFolders = []string{"godot", "redot", "summer", "summerengine", "summer engine"}
 
 // mirror is a folder that stands in for a root. Paths are the way from the top of either.
 type mirror struct {
@@ -98,10 +95,10 @@ func (m *mirror) update(folder string) error {
 			m.copyIfNewer(path)
 		case treatment == lent:
 			m.lend(path)
-		case treatment == shared && !isPresent:
-			m.lacksLinks = !m.link(path) || m.lacksLinks
 		case treatment == shared && own.IsDir() && folder == m.data: // it was not known for a tool's before
 			_ = os.Rename(filepath.Join(m.copy, path), filepath.Join(m.copy, path+".earlier"))
+			fallthrough
+		case treatment == shared && !isPresent:
 			m.lacksLinks = !m.link(path) || m.lacksLinks
 		case treatment == hidden && !isPresent && folder == m.data && !original.IsRegular():
 			_ = os.Mkdir(filepath.Join(m.copy, path), 0o700) // the engine makes no user:// that a game chooses while it runs

@@ -40,6 +40,22 @@ func (s Store) Home(project string) string {
 	return filepath.Join(s.dir, fmt.Sprintf("%.24s-%08x", label, sum.Sum32()))
 }
 
+// Keep moves files and folders out of a home that is thrown away, and gives their new folder. No run is led there.
+// It removes the oldest of a project's such folders, since a tool may fetch the same data in each run.
+func (s Store) Keep(project string, paths []string) string {
+	const maxFolders = 10
+	parent := s.Home(project) + "-kept"
+	earlier, _ := os.ReadDir(parent)
+	for _, entry := range earlier[:max(len(earlier)+1-maxFolders, 0)] {
+		_ = os.RemoveAll(filepath.Join(parent, entry.Name()))
+	}
+	dir := filepath.Join(parent, time.Now().UTC().Format("20060102-150405.000000"))
+	for _, path := range paths {
+		move(path, filepath.Join(dir, filepath.Base(path)))
+	}
+	return dir
+}
+
 // Prune removes the homes that no run has used for 30 days, but for that of the given project. It follows no link.
 func (s Store) Prune(spared string) {
 	if info, err := os.Lstat(s.dir); err != nil || isLink(info.Mode()) {

@@ -183,6 +183,26 @@ func TestWhatToolsAddIsHandedOver(t *testing.T) {
 	})
 }
 
+func TestUnknownDataOfTheLastTenRunsIsKept(t *testing.T) {
+	onEachSystem(t, func(m machine) {
+		store := NewStore(m.TempDir())
+		m.put("real", m.data, "Untouched", "save")
+		var kept []string
+		for range 11 {
+			home, data, _ := m.prepare(Need{Project: projectWith(`config/name="Game" config/use_custom_user_dir=true`)})
+			m.put("test", data, "Game", "save")
+			want := []string{filepath.Dir(m.put("work", data, "ledger", "file")), m.put("work", data, "loose")}
+			if have := home.UnknownData(); !slices.Equal(have, want) {
+				m.Fatalf("have %q, want %q", have, want)
+			}
+			kept = append(kept, store.Keep("game", want))
+		}
+		m.holds("", kept[0], "ledger", "file")
+		m.holds("work", kept[1], "ledger", "file")
+		m.holds("work", kept[10], "loose")
+	})
+}
+
 func TestToolShowsOnceItIsOnPath(t *testing.T) {
 	onEachSystem(t, func(m machine) {
 		m.put("real", m.data, "switcher", "current")
