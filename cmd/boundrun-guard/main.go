@@ -50,7 +50,12 @@ func main() {
 	root.SetFlagErrorFunc(func(c *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, c.CommandPath())
 	})
-	root.AddCommand(runCommand(), installCommand(), uninstallCommand(), statusCommand())
+	root.AddCommand(
+		withGuard(&cobra.Command{Use: "run", Short: "Guard in the foreground until Ctrl-C"}, run),
+		withGuard(&cobra.Command{Use: "install", Short: "Start the guard now and at each login, with these flags (Linux with systemd, macOS)"}, install),
+		&cobra.Command{Use: "uninstall", Short: "Stop the service and remove it", Args: cobra.NoArgs, RunE: uninstall},
+		&cobra.Command{Use: "status", Short: "Show whether the service runs, its flags and its log", Args: cobra.NoArgs, RunE: status},
+	)
 	// Windows users start it from a shortcut, which cobra would refuse as a double click.
 	cobra.MousetrapHelpText = ""
 	err := root.Execute()

@@ -18,14 +18,12 @@ import (
 
 const minFreeVariable = "BOUNDRUN_MIN_FREE"
 
-func runCommand() *cobra.Command {
-	return withGuard(&cobra.Command{Use: "run", Short: "Guard in the foreground until Ctrl-C"}, func(g guard.Guard, _ []string) error {
-		ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-		defer stop()
-		context.AfterFunc(ctx, stop) // a second signal ends a guard that is stuck on its log
-		g.Log = func(line string) { fmt.Fprintln(os.Stderr, time.Now().Format(time.DateTime), "boundrun-guard:", line) }
-		return g.Run(ctx)
-	})
+func run(g guard.Guard, _ []string) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends a guard that is stuck on its log
+	g.Log = func(line string) { fmt.Fprintln(os.Stderr, time.Now().Format(time.DateTime), "boundrun-guard:", line) }
+	return g.Run(ctx)
 }
 
 // withGuard gives a command the guard's flags. act gets the guard that they and the environment describe,

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 
+	"boundrun/internal/disk"
+	"boundrun/internal/godot"
+	"boundrun/internal/phrase"
 	"boundrun/platform"
 )
 
@@ -23,10 +26,6 @@ func identify(p platform.Program) identity {
 	return identity{p.PID, p.Start}
 }
 
-func (s Snapshot) has(id identity) bool {
-	return slices.ContainsFunc(s.Programs, func(p platform.Program) bool { return identify(p) == id })
-}
-
 // choice is the engine to end.
 type choice struct {
 	victim platform.Program
@@ -36,15 +35,16 @@ type choice struct {
 
 // choose picks this user's largest headless, unwrapped engine, leaving out those that could not be ended.
 func choose(snapshot Snapshot, unkillable []identity) (c choice, found bool) {
-	engines := slices.DeleteFunc(slices.Clone(snapshot.Programs), func(p platform.Program) bool { return !p.Mine || !isEngine(p) })
+	// A script with an engine's name does not count: ending its shell would free nothing.
+	isNoEngine := func(p platform.Program) bool { return !p.Mine || len(p.Args) == 0 || !godot.IsEngine(p.Args[0]) }
+	engines := slices.DeleteFunc(slices.Clone(snapshot.Programs), isNoEngine)
 	// Of two that are equally large, the younger loses less work.
 	slices.SortFunc(engines, func(a, b platform.Program) int {
 		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(b.Start, a.Start), cmp.Compare(b.PID, a.PID))
 	})
-	ancestry := newAncestry(snapshot)
 	for _, p := range engines {
 		switch {
-		case ancestry.isWrapped(p):
+		case snapshot.isWrapped(p):
 			c.hasLargerRun = true
 		case isHeadlessJob(p) && !slices.Contains(unkillable, identify(p)):
 			c.victim = p
@@ -52,4 +52,21 @@ func choose(snapshot Snapshot, unkillable []identity) (c choice, found bool) {
 		}
 	}
 	return choice{}, false
+}
+
+// isHeadlessJob reports whether an engine shows no window and is no open editor.
+// Whatever its command line leaves in doubt is not.
+func isHeadlessJob(p platform.Program) bool {
+	name := disk.ProgramName(p.Args[0])
+	// Built from source, Godot 3's server is godot_server.x11.opt.64 or the like. Godot 4 has none, and ignores --no-window.
+	isGodot3 := phrase.HasAnyPrefix(name, "godot3", "godot_v3", "godot_server.x11.")
+	major := 4
+	if isGodot3 {
+		major = 3
+	}
+	args := godot.ParseArgs(p.Args[1:], p.Dir, major)
+	hasNoWindow := args.Headless || (isGodot3 && phrase.ContainsAny(name, "server", "headless"))
+	// An editor that would stay open with a window stays open without one, as a language server.
+	args.Headless = false
+	return hasNoWindow && !args.Interactive()
 }

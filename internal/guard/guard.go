@@ -6,10 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
+	"strings"
 	"time"
 
+	"boundrun/internal/godot"
+	"boundrun/internal/phrase"
 	"boundrun/limits"
+	"boundrun/logfile"
 	"boundrun/platform"
 )
 
@@ -18,6 +21,9 @@ const (
 	shortestPause = 100 * time.Millisecond
 	// A machine can also sit below it, with nothing to end, and then each step reads every process.
 	idlePause = time.Second
+	// A larger engine under boundrun gets this long to be stopped by its own run.
+	largerRunsTime = 3 * time.Second
+	longestCommand = 400 // bytes in the log
 )
 
 // Guard watches one machine.
@@ -27,12 +33,9 @@ type Guard struct {
 	DryRun  bool
 	Log     func(line string)
 
-	started      time.Time
-	shortage     limits.Shortage
-	chosenBefore []identity // at an earlier step of this shortage
-	unkillable   []identity // a kill failed, or did not end them
-	announced    identity   // by a dry run
-	loggedAt     time.Time  // when idle last did
+	unkillable []identity // a kill failed, or did not end them
+	announced  identity   // by a dry run
+	loggedAt   time.Time  // when idle last did
 }
 
 // Run watches until the context ends. It fails only if memory cannot be measured at the start.
@@ -41,75 +44,70 @@ func (g *Guard) Run(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("cannot measure free memory: %w", err)
 	}
-	g.started = time.Now()
-	g.Log(g.describeStart(system))
+	line := fmt.Sprintf("watching: %v of %v is free, and the level is %v", system.Free, system.Total, g.MinFree.On(system.Total))
+	if g.DryRun {
+		line += "; this is a dry run, which ends nothing"
+	}
+	g.Log(line)
 	for ctx.Err() == nil {
-		pause, err := g.step(ctx)
-		if err != nil {
-			pause = g.idle("cannot measure, so nothing is ended: " + err.Error())
+		if err := g.step(ctx); err != nil {
+			g.idle(ctx, "cannot measure, so nothing is ended: "+err.Error())
 		}
-		sleep(ctx, pause)
 	}
 	return nil
 }
 
-// idle logs a state that can last for days, and so at most hourly. It gives the time until the next step.
-func (g *Guard) idle(why string) time.Duration {
+// step ends at most one engine, and waits until the next step is due.
+func (g *Guard) step(ctx context.Context) error {
+	system, err := g.Machine.Memory()
+	if err != nil {
+		return err
+	}
+	if !system.Below(g.MinFree) {
+		sleep(ctx, max(limits.Limits{MinFree: g.MinFree}.SampleInterval(0, system), shortestPause))
+		return nil
+	}
+	snapshot, err := g.Machine.Processes()
+	if err != nil {
+		return err
+	}
+	switch chosen, found := choose(snapshot, g.unkillable); {
+	case !found:
+		g.idle(ctx, g.describeShortage(system)+", but there is no headless, unwrapped engine to end")
+	case g.announced == identify(chosen.victim):
+		sleep(ctx, idlePause)
+	default:
+		return g.endIfStillDue(ctx, chosen)
+	}
+	return nil
+}
+
+// idle logs a state that can last for days, and so at most hourly.
+func (g *Guard) idle(ctx context.Context, why string) {
 	if time.Since(g.loggedAt) >= time.Hour {
 		g.loggedAt = time.Now()
 		g.Log(why)
 	}
-	g.forgetShortage()
-	return idlePause
+	sleep(ctx, idlePause)
 }
 
-// step ends at most one engine, and gives the time until the next step.
-func (g *Guard) step(ctx context.Context) (time.Duration, error) {
-	system, err := g.Machine.Memory()
-	if err != nil {
-		return 0, err
-	}
-	if !system.Below(g.MinFree) {
-		g.forgetShortage()
-		return max(limits.Limits{MinFree: g.MinFree}.SampleInterval(0, system), shortestPause), nil
+// endIfStillDue wants the victim chosen twice, since a shim looks like an engine for its first moments.
+func (g *Guard) endIfStillDue(ctx context.Context, first choice) error {
+	sleep(ctx, shortestPause)
+	if first.hasLargerRun {
+		sleep(ctx, largerRunsTime)
 	}
 	snapshot, err := g.Machine.Processes()
 	if err != nil {
-		return 0, err
+		return err
 	}
-	g.unkillable = slices.DeleteFunc(g.unkillable, func(id identity) bool { return !snapshot.has(id) })
-	chosen, found := choose(snapshot, g.unkillable)
-	if !found {
-		return g.idle(g.describeShortage(system) + ", but there is no headless, unwrapped engine to end"), nil
+	second, _ := choose(snapshot, g.unkillable)
+	// Memory comes last: on a machine that is swapping, the snapshot can take seconds, in which the shortage may pass.
+	system, err := g.Machine.Memory()
+	if err == nil && system.Below(g.MinFree) && identify(second.victim) == identify(first.victim) && ctx.Err() == nil {
+		g.end(ctx, second.victim, system)
 	}
-	if g.announced == identify(chosen.victim) {
-		return idlePause, nil
-	}
-	if !g.mustEnd(chosen) {
-		return shortestPause, nil
-	}
-	// On a machine that is swapping, the snapshot can take seconds, in which the shortage may pass.
-	system, err = g.Machine.Memory()
-	if err != nil {
-		return 0, err
-	}
-	if system.Below(g.MinFree) && ctx.Err() == nil {
-		g.end(ctx, chosen.victim, system)
-	}
-	g.forgetShortage()
-	return shortestPause, nil
-}
-
-// mustEnd lets a larger run stop itself first. It also wants the victim chosen twice, since a shim
-// looks like an engine for its first moments.
-func (g *Guard) mustEnd(chosen choice) bool {
-	others := limits.OtherRuns{Any: true}
-	if chosen.hasLargerRun {
-		others.Largest = "a run" // under one name, so that a series of runs cannot put the guard off for ever
-	}
-	isSecondTime := slices.Contains(g.chosenBefore, identify(chosen.victim))
-	g.chosenBefore = append(g.chosenBefore, identify(chosen.victim))
-	return g.shortage.MustStop(time.Since(g.started), others) && isSecondTime
+	return err
 }
 
 func (g *Guard) end(ctx context.Context, victim platform.Program, system limits.System) {
@@ -138,7 +136,16 @@ func (g *Guard) end(ctx context.Context, victim platform.Program, system limits.
 	awaitFreedMemory(ctx, g.Machine)
 }
 
-func (g *Guard) forgetShortage() {
-	g.shortage.Relieved()
-	g.chosenBefore = nil
+func (g *Guard) describeShortage(system limits.System) string {
+	return fmt.Sprintf("free memory is %v, below the level of %v", system.Free, g.MinFree.On(system.Total))
+}
+
+// describeCommand gives the program, its script or scene, and its folder, which tells worktrees apart, as one line.
+// Any other argument may be a secret.
+func describeCommand(p platform.Program) string {
+	text := phrase.Clip(logfile.Printable(strings.Join(godot.PublicWords(p.Args), " ")), longestCommand)
+	if p.Dir != "" {
+		text += " (in " + logfile.Printable(p.Dir) + ")"
+	}
+	return text
 }

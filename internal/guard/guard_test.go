@@ -151,7 +151,7 @@ func TestGuardWhileThingsChange(t *testing.T) {
 		"measuring fails just before the kill": {
 			programs: short(), atSnapshot: 2, change: func(m *fakeMachine) { m.memoryErr = errors.New("unreadable") }, lines: []string{"cannot measure"},
 		},
-		"a larger run stops itself": {programs: slices.Clone(wrapped), atSnapshot: 10, change: func(m *fakeMachine) { m.programs[0].Bytes = 0 }},
+		"a larger run stops itself": {programs: slices.Clone(wrapped), atSnapshot: 2, change: func(m *fakeMachine) { m.programs[0].Bytes = 0 }},
 		"a larger run never stops":  {programs: slices.Clone(wrapped), kills: []int{10}, lines: []string{"ended pid 10"}},
 		"a shim is seen before it has its keeper": {
 			programs: []platform.Program{program(5, 7500, "browser"), program(10, 5, headless)}, atSnapshot: 1,
@@ -164,7 +164,7 @@ func TestGuardWhileThingsChange(t *testing.T) {
 			programs: short(), atSnapshot: 1, change: func(m *fakeMachine) {
 				m.programs[1].Bytes, m.programs[2].Bytes = m.programs[2].Bytes, m.programs[1].Bytes
 				m.onSnapshot = func() {
-					if m.snapshots == 3 { // its second sighting
+					if m.snapshots == 4 { // its second sighting
 						m.programs[0].Bytes = 0
 					}
 				}

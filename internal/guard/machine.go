@@ -6,6 +6,7 @@ import (
 	"boundrun/limits"
 	"boundrun/lock"
 	"boundrun/platform"
+	"boundrun/supervise"
 )
 
 // Machine is what a guard measures and acts on.
@@ -21,8 +22,7 @@ type ThisMachine struct{}
 
 // Memory measures as a run does.
 func (ThisMachine) Memory() (limits.System, error) {
-	memory, err := platform.SystemMemory()
-	return limits.System{Total: limits.Size(memory.TotalBytes), Free: limits.Size(memory.FreeBytes)}, err
+	return supervise.MeasureSystem()
 }
 
 // Processes reads every process, so it is for times of shortage only.

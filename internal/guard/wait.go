@@ -2,9 +2,11 @@ package guard
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"boundrun/limits"
+	"boundrun/platform"
 )
 
 const (
@@ -23,7 +25,7 @@ func awaitGone(ctx context.Context, machine Machine, id identity) bool {
 	for ctx.Err() == nil {
 		sleep(ctx, shortestPause)
 		snapshot, err := machine.Processes()
-		if err == nil && !snapshot.has(id) {
+		if err == nil && !slices.ContainsFunc(snapshot.Programs, func(p platform.Program) bool { return identify(p) == id }) {
 			return true
 		}
 	}

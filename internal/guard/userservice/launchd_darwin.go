@@ -4,51 +4,28 @@ import (
 	"errors"
 	"os"
 	"os/user"
-	"path/filepath"
-	"regexp"
 
 	"github.com/kardianos/service"
 )
 
 const (
-	manager       = "launchd"
-	librarySystem = "darwin-launchd"
+	librarySystem    = "darwin-launchd"
+	definitionInHome = "Library/LaunchAgents/" + name + ".plist"
+	logLocation      = "~/Library/Logs/" + name + ".err.log"
 )
 
-// configure keeps the library's property list, which escapes the path and the arguments.
-func configure(program string, args []string) (*service.Config, error) {
-	logs, err := inLibrary("Logs")
-	config := userConfig()
-	config.Executable = program
-	config.Arguments = args
-	config.Option["RunAtLoad"] = true
-	config.Option["KeepAlive"] = true
-	config.Option["LogDirectory"] = logs
-	return config, err
+// configure keeps the library's property list, which names this program, and escapes it and the arguments.
+func configure(args []string) (service.Config, error) {
+	options := service.KeyValue{"RunAtLoad": true, "KeepAlive": true, "LogDirectory": homeDir() + "/Library/Logs"}
+	return service.Config{Arguments: args, Option: options}, nil
 }
 
-func recordedFlags(plist string) (flags []string) {
-	for _, match := range regexp.MustCompile(`<string>(--[^<]+)</string>`).FindAllStringSubmatch(plist, -1) {
-		flags = append(flags, match[1])
+// homeDir goes by the account before HOME, as the library and launchd do.
+func homeDir() string {
+	if account, err := user.Current(); err == nil {
+		return account.HomeDir
 	}
-	return flags
-}
-
-func definitionFile() (string, error) {
-	return inLibrary("LaunchAgents/" + name + ".plist")
-}
-
-func logLocation() string {
-	return "~/Library/Logs/" + name + ".err.log"
-}
-
-// inLibrary goes by the account's home folder and not by HOME, as the library and launchd do.
-func inLibrary(path string) (string, error) {
-	account, err := user.Current()
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(account.HomeDir, "Library", path), nil
+	return os.Getenv("HOME")
 }
 
 func checkManager() error {

@@ -7,17 +7,17 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
 
 	"github.com/kardianos/service"
 )
 
-// Install makes `program run flags...` start now and at each login, in place of an earlier installation.
-func Install(program string, flags []string) error {
-	config, err := configure(program, append([]string{"run"}, flags...))
-	if err != nil {
-		return err
-	}
-	handle, file, err := open(config)
+// Install makes this program's `run flags...` start now and at each login, in place of an earlier installation.
+func Install(flags []string) error {
+	config, err := configure(append([]string{"run"}, flags...))
 	if err != nil {
 		return err
 	}
@@ -27,15 +27,15 @@ func Install(program string, flags []string) error {
 	if _, err := Uninstall(); err != nil {
 		return err
 	}
+	handle := open(config)
 	if err = handle.Install(); err == nil {
 		err = handle.Start()
 	}
 	if err != nil {
 		// What is left would start at the next login, though the user was told that it failed.
-		if err := handle.Uninstall(); err != nil {
-			_ = os.Remove(file) // it may never have been written
-		}
-		return fmt.Errorf("%s did not take the service, so none is installed now; for the reason, see %s: %w", manager, logLocation(), err)
+		_ = handle.Uninstall()
+		_ = os.Remove(definitionFile())
+		return fmt.Errorf("the service did not start, so none is installed now; for the reason, see %s: %w", logLocation, err)
 	}
 	return nil
 }
@@ -43,62 +43,45 @@ func Install(program string, flags []string) error {
 // Uninstall stops the service and removes it, if there is one.
 func Uninstall() (removed bool, err error) {
 	status, err := CurrentStatus()
-	if err != nil || status.State == NotInstalled {
+	if status.File == "" {
 		return false, err
 	}
-	handle, file, err := open(userConfig())
-	if err != nil {
-		return false, err
-	}
+	handle := open(service.Config{Option: service.KeyValue{}})
 	// Stopping fails for a service that the manager has not loaded, which is no obstacle.
-	if err := handle.Stop(); err != nil && status.State == Running {
-		return false, fmt.Errorf("%s cannot stop the service: %w", manager, err)
+	if err := handle.Stop(); err != nil && status.IsRunning {
+		return false, fmt.Errorf("cannot stop the service: %w", err)
 	}
 	if err := handle.Uninstall(); err != nil {
-		return false, fmt.Errorf("%s cannot remove %s: %w", manager, file, err)
+		return false, fmt.Errorf("cannot remove %s: %w", status.File, err)
 	}
 	return true, nil
 }
 
 // CurrentStatus goes by the service's file first, since the library calls a manager that does not answer "not installed".
 func CurrentStatus() (Status, error) {
-	handle, file, err := open(userConfig())
-	if err != nil {
-		return Status{}, err
-	}
+	file := definitionFile()
 	definition, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Status{State: NotInstalled}, nil
+		return Status{}, nil
 	}
-	if err != nil {
-		return Status{}, err
-	}
-	if err := checkManager(); err != nil {
+	if err = errors.Join(err, checkManager()); err != nil {
 		return Status{}, fmt.Errorf("%s is installed, but %w", file, err)
 	}
-	status := Status{State: Stopped, Flags: recordedFlags(string(definition)), File: file, Log: logLocation()}
-	state, _ := handle.Status() // a service that has failed comes as an error
-	if state == service.StatusRunning {
-		status.State = Running
-	}
-	return status, nil
+	state, _ := open(service.Config{Option: service.KeyValue{}}).Status() // a service that has failed comes as an error
+	flags := regexp.MustCompile(`--(min-free=[^"<]+|dry-run)`).FindAllString(strings.ReplaceAll(string(definition), "%%", "%"), -1)
+	return Status{state == service.StatusRunning, flags, file, logLocation}, nil
 }
 
-func userConfig() *service.Config {
-	return &service.Config{Name: name, Option: service.KeyValue{"UserService": true}}
+func definitionFile() string {
+	return filepath.Join(homeDir(), definitionInHome)
 }
 
 // open names the manager itself. The library's own choice falls back on SysV and others with no user services.
-func open(config *service.Config) (handle service.Service, file string, err error) {
-	file, err = definitionFile()
-	if err != nil {
-		return nil, "", err
-	}
-	for _, system := range service.AvailableSystems() {
-		if system.String() == librarySystem {
-			handle, err = system.New(nil, config)
-			return handle, file, err
-		}
-	}
-	return nil, "", service.ErrNoServiceSystemDetected
+func open(config service.Config) service.Service {
+	config.Name = name
+	config.Option["UserService"] = true
+	systems := service.AvailableSystems()
+	manager := slices.IndexFunc(systems, func(system service.System) bool { return system.String() == librarySystem })
+	handle, _ := systems[manager].New(nil, &config) // this only stores the values
+	return handle
 }

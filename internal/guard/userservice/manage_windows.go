@@ -3,7 +3,7 @@ package userservice
 import "errors"
 
 // Install refuses: the service would run as LocalSystem, from a file that the user can replace.
-func Install(string, []string) error {
+func Install([]string) error {
 	return errors.New("there are no per-user services on Windows, so " + name + " cannot be installed; keep `" + name + " run` open in a terminal")
 }
 
@@ -14,5 +14,5 @@ func Uninstall() (removed bool, err error) {
 
 // CurrentStatus finds no service.
 func CurrentStatus() (Status, error) {
-	return Status{State: NotInstalled}, nil
+	return Status{}, nil
 }

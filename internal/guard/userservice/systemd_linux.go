@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
@@ -17,8 +15,9 @@ import (
 )
 
 const (
-	manager       = "systemd"
-	librarySystem = "linux-systemd"
+	librarySystem    = "linux-systemd"
+	definitionInHome = ".config/systemd/user/" + name + ".service"
+	logLocation      = "journalctl --user -u " + name
 )
 
 // The library's own unit is wanted by multi-user.target, which a user's manager lacks, and leaves % unescaped.
@@ -38,42 +37,19 @@ RestartSec=5
 WantedBy=default.target
 `
 
-func configure(program string, args []string) (*service.Config, error) {
-	line, err := execLine(program, args)
-	config := userConfig()
-	config.Arguments = []string{line}
-	config.Option["SystemdScript"] = unitTemplate
-	return config, err
-}
-
-// execLine quotes a command for ExecStart. A $ stays as it is: systemd expands none in the program's path,
+// configure quotes the command for ExecStart. A $ stays as it is: systemd expands none in the program's path,
 // and the guard's flags hold none.
-func execLine(program string, args []string) (string, error) {
-	var words []string
-	for _, word := range append([]string{program}, args...) {
-		isPrintable := utf8.ValidString(word) && !strings.ContainsFunc(word, unicode.IsControl)
-		if !isPrintable || strings.ContainsAny(word, `"'\`) {
-			return "", fmt.Errorf("systemd cannot start %q; move %s to a path without quotes, backslashes or unprintable characters", word, name)
-		}
-		words = append(words, `"`+strings.ReplaceAll(word, "%", "%%")+`"`)
+func configure(args []string) (service.Config, error) {
+	program, err := os.Executable()
+	if !utf8.ValidString(program) || strings.ContainsFunc(program, unicode.IsControl) || strings.ContainsAny(program, `"'\`) {
+		err = fmt.Errorf("systemd cannot start %q; move %s to a path without quotes, backslashes or unprintable characters", program, name)
 	}
-	return strings.Join(words, " "), nil
+	line := strings.ReplaceAll(`"`+program+`" "`+strings.Join(args, `" "`)+`"`, "%", "%%")
+	return service.Config{Arguments: []string{line}, Option: service.KeyValue{"SystemdScript": unitTemplate}}, err
 }
 
-func recordedFlags(unit string) (flags []string) {
-	for _, match := range regexp.MustCompile(` "(--[^"]+)"`).FindAllStringSubmatch(unit, -1) {
-		flags = append(flags, strings.ReplaceAll(match[1], "%%", "%"))
-	}
-	return flags
-}
-
-func definitionFile() (string, error) {
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".config", "systemd", "user", name+".service"), err
-}
-
-func logLocation() string {
-	return "journalctl --user -u " + name
+func homeDir() string {
+	return os.Getenv("HOME")
 }
 
 // checkManager asks for the user's own systemd, which containers, sudo and other init systems lack.

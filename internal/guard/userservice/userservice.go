@@ -4,20 +4,10 @@ package userservice
 
 const name = "boundrun-guard"
 
-// State is how far the service is from doing its work.
-type State string
-
-// The states of the service.
-const (
-	NotInstalled State = "not installed"
-	Stopped      State = "installed, but not running"
-	Running      State = "running"
-)
-
-// Status describes the service. Only State is set where it is not installed.
+// Status describes the service. It is zero where none is installed.
 type Status struct {
-	State State
-	Flags []string // as recorded
-	File  string   // its definition
-	Log   string   // a file, or the command that shows the log
+	IsRunning bool
+	Flags     []string // as recorded
+	File      string   // its definition
+	Log       string   // a file, or the command that shows the log
 }
