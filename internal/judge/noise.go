@@ -108,6 +108,17 @@ var knownNoise = []noise{
 		seen: "a headless game shows the names of keys",
 	},
 	{
+		message: "…supported by this display server", runs: gameRun,
+		functions: "clipboard_get clipboard_get_image clipboard_get_primary mouse_get_position mouse_get_button_state", file: "display_server.cpp",
+		only: func(o occurrence) bool { return o.subject.EndsAtFirstError },
+		seen: "`boundrun play` has chosen to run the game headless, and it asks for the clipboard or the mouse",
+	},
+	{
+		message: "Capture not registered", runs: anyRun,
+		functions: "unregister_message_capture", file: "engine_debugger.cpp",
+		seen: "Beehave takes leave of the editor, which has not started this game",
+	},
+	{
 		message: "VisualServer attempted to free a NULL RID", runs: anyRun,
 		functions: "free", file: "visual_server_raster.cpp",
 		seen: "3.6 headless, at exit; #80692",

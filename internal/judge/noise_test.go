@@ -61,6 +61,7 @@ var harmlessExamples = []noiseExample{
 	{"Remote Debugger: Unable to connect. Status: 0.", "connect_to_host", "core/debugger/remote_debugger_peer.cpp", noDebug, ""},
 	{"getaddrinfo failed! Cannot resolve hostname.", "_resolve_hostname", "drivers/unix/ip_unix.cpp", gutRunner, game},
 	{`Condition "!actions.custom_samplers.has(function->arguments[j].tex_builtin)" is true. Continuing.`, "_dump_node_code", "servers/rendering/shader_compiler.cpp", game, script},
+	{"Capture not registered: 'beehave'.", "unregister_message_capture", "core/debugger/engine_debugger.cpp", game, ""},
 	{"Can't send message. No active debugger", "send_message", "core/core_bind.cpp", game, ""},
 	{`Bug: Dictionary::operator[] used when there was no value for the given key "a". Please report.`, "operator[]", "core/variant/dictionary.cpp", importing, game},
 }

@@ -52,7 +52,6 @@ func _hide_from_the_game() -> void:
 
 func _notification(what: int) -> void:
 	if what == NOTIFICATION_PREDELETE and _task.fenced:
-		_explorer.save_memory(Fence.held_back)
 		OS.set_script(null)  # the singletons outlive all scripts
 		DisplayServer.set_script(null)
 
@@ -64,6 +63,12 @@ func _enter_tree() -> void:
 	_note("the start")
 
 
+func _exit_tree() -> void:
+	_is_over = true
+	_explorer.save_memory(Fence.held_back)
+	_hands.let_go()
+
+
 func _ready() -> void:
 	_began_usec = Time.get_ticks_usec()
 	await _hands.wait(50)  # containers lay their controls out in the first frames
@@ -72,14 +77,25 @@ func _ready() -> void:
 		_look()
 		_note("step %d" % (_step + 1))
 		failure = await _take(_task.steps[_step], _step == _task.steps.size() - 1)
+		if _is_over:
+			return
 		_step += 1 if failure.is_empty() else 0
 	_step = mini(_step, _task.steps.size() - 1)
 	_look()
 	_note("the end", {"failed": failure, "done": true})
 	if not failure.is_empty():
 		_log_tree()
-	_root.propagate_notification(NOTIFICATION_WM_CLOSE_REQUEST)
+	_ask_to_close(_root)
+	_root.close_requested.emit()
 	_tree.quit()
+
+
+# As when a player closes the game's window, other windows and dialogs are not told.
+func _ask_to_close(node: Node) -> void:
+	node.notification(NOTIFICATION_WM_CLOSE_REQUEST)
+	for child: Variant in node.get_children():
+		if is_instance_valid(child) and not child is Window:
+			_ask_to_close(child)
 
 
 func _process(_delta: float) -> void:
@@ -198,7 +214,7 @@ func _wait_until(condition: String, within_msec: float) -> String:
 			return ""
 		if _hands.millis() >= end:
 			break
-		await _tree.process_frame
+		await _hands.wait(1)
 	return "`%s` was not true within %d ms%s" % [condition, within_msec, ": " + expression.get_error_text() if expression.has_execute_failed() else ""]
 
 

@@ -1,6 +1,8 @@
 extends RefCounted
 # Gives the game input as a player's mouse and keyboard do, and keeps the game's time.
 
+signal frame_began
+
 const FRAMES_A_SECOND: int = 60
 const MOVES_IN_A_ROW: int = 8
 
@@ -8,6 +10,7 @@ var pressed_on: Variant = null  # the control under the pointer at the last pres
 
 var _root: Window
 var _real_time: bool
+var _has_let_go: bool = false
 var _began_msec: int = Time.get_ticks_msec()
 var _pointer: Vector2 = Vector2.ZERO  # in the window
 # Before 4.3 the headless engine does not pass input on to its window.
@@ -17,16 +20,25 @@ var _must_push: bool = DisplayServer.get_name() == "headless" and Engine.get_ver
 func _init(root: Window, real_time: bool) -> void:
 	_root = root
 	_real_time = real_time
+	Engine.get_main_loop().process_frame.connect(frame_began.emit)
+
+
+# Ends every wait when the game has quit, since the engine reports a coroutine that is still waiting as a leak.
+func let_go() -> void:
+	_has_let_go = true
+	frame_began.emit()
 
 
 func millis() -> int:
+	if _has_let_go:
+		return 1 << 40
 	return Time.get_ticks_msec() - _began_msec if _real_time else Engine.get_process_frames() * 1000 / FRAMES_A_SECOND
 
 
 func wait(length_msec: float) -> void:
 	var end: float = millis() + length_msec
-	while millis() < end:
-		await _root.get_tree().process_frame
+	while millis() < end and not _has_let_go:
+		await frame_began
 
 
 # Places are in the coordinates of the game's screen, which the window may show at another size.
@@ -115,6 +127,8 @@ static func hovered_in(viewport: Viewport) -> Control:
 
 
 func send(event: InputEvent) -> void:
+	if _has_let_go:
+		return
 	if event is InputEventMouse:
 		event.position = _pointer
 		event.global_position = _pointer
