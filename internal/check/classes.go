@@ -89,10 +89,11 @@ func (o classOutline) members() map[string]*gdscript.Declaration {
 		members[name] = &gdscript.Declaration{Kind: gdscript.Signal, Parameters: passed}
 	}
 	for name, method := range o.Methods {
-		members[name] = &gdscript.Declaration{Kind: gdscript.Function, IsTyped: true, Parameters: gdscript.Parameters{Min: method[0] - method[1], Max: method[0]}}
+		takes := gdscript.Parameters{Min: method[0] - method[1], Max: method[0]}
 		if method[2]&takesAnyNumber != 0 {
-			members[name].Parameters.Max = gdscript.AnyNumber
+			takes.Max = gdscript.AnyNumber
 		}
+		members[name] = &gdscript.Declaration{Kind: gdscript.Function, IsTyped: true, Parameters: takes}
 	}
 	for _, name := range o.Properties {
 		members[name] = cmp.Or(members[name], &gdscript.Declaration{IsTyped: true})

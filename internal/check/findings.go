@@ -93,7 +93,7 @@ func (in *inspection) addFindings(facts *verdict.Facts) {
 	var errors, warnings, ignored []verdict.Error
 	listed := set{}
 	for _, f := range in.findings {
-		key := fmt.Sprint(f.place, f.message)
+		key := fmt.Sprint(f.place, cmp.Or(f.name, f.message)) // two rules, or two scenes, may lead to one wrong name
 		if listed[key] {
 			continue
 		}

@@ -15,7 +15,7 @@ type unresolvedMember struct {
 }
 
 func parseUnresolved(at place, warning string) (unresolvedMember, bool) {
-	parts := strings.Split(warning, `"`)
+	parts := strings.Split(strings.ReplaceAll(warning, "'", `"`), `"`) // Godot 4.0 has single quotes
 	if len(parts) != 5 || parts[2] != " is not present on the inferred type " {
 		return unresolvedMember{}, false
 	}
@@ -40,8 +40,9 @@ func (n *names) checkMember(e *gdscript.Expr) {
 	default:
 		return
 	}
-	if name, isKnown := n.textOf(e.Arg(0)); isKnown && receiver.object.lacks(name) && !isVague(receiver.object[0].name) && !n.anyHeirHas(receiver.object, name) && !strings.Contains(name, "/") {
-		n.reportMember(e, name, kind, receiver.object)
+	name, isKnown := n.textOf(e.Arg(0))
+	if owner := receiver.object; isKnown && !mayBeMadeUp(name) && owner.lacks(name) && !isVague(owner[0].name) && !n.anyHeirHas(owner, name) {
+		n.reportMember(e, name, kind, owner)
 	}
 }
 
@@ -72,7 +73,8 @@ func (n *names) anyHeirHas(o object, name string) bool {
 	return slices.ContainsFunc(o, func(c *class) bool {
 		has, isKnown := n.heirsHave[memberOf{c, name}]
 		if !isKnown {
-			has = (n.engineClass("GDScript").extends(c) && n.isDeclared(name)) || slices.ContainsFunc(n.definers[name], func(definer *class) bool {
+			mayBeScript := n.engineClass("GDScript").extends(c) && n.isDeclared(name)
+			has = mayBeScript || slices.ContainsFunc(n.definers[name], func(definer *class) bool {
 				return definer.extends(c) || n.mayBeOn(definer, c) || n.mayBeOn(c, definer)
 			})
 			n.heirsHave[memberOf{c, name}] = has
@@ -92,16 +94,12 @@ func (n *names) mayBeOn(script, native *class) bool {
 
 // checkUnresolved looks for the members that the compiler has not found, in the heirs of their types.
 func (n *names) checkUnresolved() {
-	reported := set{}
-	for _, f := range n.findings {
-		reported[f.file+f.name] = true
-	}
 	for _, u := range n.unresolved {
 		owner := object(n.byName[u.owner])
-		isForeign := strings.HasPrefix(u.owner, "Java") || n.mentionedBy(u.file, "get_singleton", "class_exists", "JavaScriptBridge", "JavaClassWrapper")
+		isForeign := strings.HasPrefix(u.owner, "Java") || n.hasForeignObjects(u.file)
 		isUnknown := len(owner) == 0 || isVague(u.owner)
 		isDefined := len(n.definers[u.name]) > 0
-		if !n.areChecked || reported[n.inFile(u.place).file+u.name] || (isUnknown && (isForeign || isDefined || u.kind != "method")) {
+		if !n.areChecked || (isUnknown && (isForeign || isDefined || u.kind != "method")) {
 			continue
 		}
 		if !isUnknown && (!owner.lacks(u.name) || n.anyHeirHas(owner, u.name)) {
@@ -122,7 +120,12 @@ func (n *names) checkUnresolved() {
 	}
 }
 
-// isVague recognises the types that an object of Java, JavaScript or an optional singleton has.
+// hasForeignObjects reports whether a script gets objects from Java, JavaScript or an optional singleton.
+func (n *names) hasForeignObjects(script string) bool {
+	return n.mentionedBy(script, "get_singleton", "class_exists", "JavaScriptBridge", "JavaClassWrapper")
+}
+
+// isVague recognises the types that such objects have.
 func isVague(class string) bool {
 	return class == "Object" || class == "RefCounted" || strings.HasPrefix(class, "Java")
 }
@@ -169,29 +172,6 @@ func (n *names) reportMember(e *gdscript.Expr, name, kind string, owner object) 
 		isOwner := func(each *class) bool { return c == each.engineBase() || (!isExact && c.extends(each)) }
 		if kind == "property" && slices.ContainsFunc(owner, isOwner) {
 			f.askedOf = append(f.askedOf, c.name)
-		}
-	}
-}
-
-// checkNulls finds the variables that nothing gives an object, and that a script only ever takes members of.
-// One of a class may still be set by a name that is worked out.
-func (n *names) checkNulls(script string) {
-	firstUse := map[*gdscript.Declaration]*gdscript.Expr{}
-	isLookedAt := map[*gdscript.Declaration]bool{}
-	for _, e := range n.scriptText[script].Exprs {
-		d := n.declarationOf(e)
-		if d == nil || e.Of != nil || d.Kind != gdscript.Variable || d.Varies {
-			continue
-		}
-		isLookedAt[d] = isLookedAt[d] || e.User == nil || e.User.Of != e
-		if firstUse[d] == nil && (d.Value.IsName("null") || (d.Value == nil && len(n.byName[d.Type]) > 0)) {
-			firstUse[d] = e
-		}
-	}
-	for d, e := range firstUse {
-		isLocal := e.Scope.Locals[e.Text] == d
-		if !isLookedAt[d] && (isLocal || (!n.assigned[e.Text] && len(n.strings[e.Text]) == 0)) {
-			n.reportAsked(e, isLocal, "the variable %q is null here, since nothing gives it a value", e.Text)
 		}
 	}
 }

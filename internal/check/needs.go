@@ -13,7 +13,7 @@ func (in *inspection) checkNeeds() (incomplete set) {
 	loaded := slices.Concat(in.task.Files, in.task.WithCSharp)
 	wanted := loaded
 	if in.inPack() { // its other scenes need not be whole
-		wanted = slices.Concat(in.startFilesOfPack(), slices.DeleteFunc(slices.Clone(loaded), func(file string) bool { return kindOf(file) != scriptFile }))
+		wanted = slices.Concat(in.startFilesOfPack(), in.scripts)
 	}
 	mustBeWhole, refused := in.withNeeds(wanted), setOf(in.answer.Unloadable, in.answer.Broken)
 	var lacking []string

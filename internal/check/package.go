@@ -48,7 +48,8 @@ func (e Package) Inspect(ctx context.Context, job *run.Job, facts *verdict.Facts
 	checked := p.inspect(ctx, job)
 	if p.inPack() {
 		placeInSources(ctx, job, &checked)
-		checked.Hints = append(checked.Hints, "these errors are from within the export; if `boundrun check` passes, the preset leaves out a file that is needed")
+		checked.Hints = append(checked.Hints,
+			"these errors are from within the export; if `boundrun check` passes, the preset leaves out a file that is needed")
 	}
 	facts.Required = append(facts.Required, checked)
 }
@@ -196,7 +197,8 @@ func placeInSources(ctx context.Context, job *run.Job, checked *verdict.Facts) {
 				inProject = append(verdict.Conclude(checkFiles(ctx, job, choice{})).Errors, verdict.Error{})
 			}
 			e.File, e.Line = strings.TrimSuffix(e.File, "c"), max(e.Line-1, 1)
-			if same := slices.IndexFunc(inProject, func(other verdict.Error) bool { return other.File == e.File && other.Message == e.Message }); same >= 0 {
+			same := slices.IndexFunc(inProject, func(other verdict.Error) bool { return other.File == e.File && other.Message == e.Message })
+			if same >= 0 {
 				e.Line = inProject[same].Line
 			}
 			command.Errors[i] = e

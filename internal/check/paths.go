@@ -45,7 +45,8 @@ func writesFile(e *gdscript.Expr) bool {
 	if strings.HasPrefix(e.Text, "open") && len(e.Args) > 1 {
 		return e.Arg(1).Text != "READ"
 	}
-	return phrase.HasAnyPrefix(e.Text, "save", "write", "copy", "rename", "export_to", "make_dir", "pck_start", "take_over_path", "resource_path", "download_file")
+	return phrase.HasAnyPrefix(e.Text, "save", "write", "copy", "rename", "export_to", "make_dir",
+		"pck_start", "take_over_path", "resource_path", "download_file")
 }
 
 // pathUses lists what scripts read, and then every other whole path in them.
@@ -97,7 +98,8 @@ func (n *names) checkPaths(scripts []string) {
 			isCertain = use.reader != nil || !n.paths.makers[script]
 		}
 		isForUse := use.reader != nil || slices.Contains(strings.Fields(loadedByPath), extension(use.path))
-		n.reportAsked(use.at, isCertain && isForUse && !n.maySupplyFile(use.path), "%s, which does not exist", n.describeUse(use)).about(use.path, n.filesLike(use.path))
+		n.reportAsked(use.at, isCertain && isForUse && !n.maySupplyFile(use.path), "%s, which does not exist", n.describeUse(use)).
+			about(use.path, n.filesLike(use.path))
 	}
 }
 
@@ -110,7 +112,8 @@ func (n *names) mayDoWithout(reader *gdscript.Expr) bool {
 
 // maySupplyFile reports whether a script writes or tests for the file, or for others in its folder.
 func (n *names) maySupplyFile(file string) bool {
-	return slices.ContainsFunc(slices.Concat(sortedKeys(n.paths.made), sortedKeys(n.paths.tested), sortedKeys(n.paths.pieces)), func(start string) bool {
+	starts := slices.Concat(sortedKeys(n.paths.made), sortedKeys(n.paths.tested), sortedKeys(n.paths.pieces))
+	return slices.ContainsFunc(starts, func(start string) bool {
 		start = start[:strings.IndexAny(start+"%", "%{")]
 		return len(start) > len("res://") && strings.HasPrefix(file, start)
 	})
@@ -151,7 +154,8 @@ func (n *names) checkOpenedFiles(scripts []string) {
 		if n.export.Pack.Has(name) || (n.holds(use.path) && !needsBytes) || (use.reader == nil && !n.exists(use.path)) {
 			continue
 		}
-		isOptional := n.maySupplyFile(use.path) || n.anyMentions("load_resource_pack") || n.mentionedBy(script, "is_editor_hint", "has_feature", "is_debug_build")
+		asksWhereItRuns := n.mentionedBy(script, "is_editor_hint", "has_feature", "is_debug_build")
+		isOptional := asksWhereItRuns || n.maySupplyFile(use.path) || n.anyMentions("load_resource_pack")
 		how := certainIf(use.reader != nil && game[ownerOf(script)] && !isOptional)
 		n.report(n.placeOf(use.at), how, "%s, which is not in the export", n.describeUse(use))
 	}

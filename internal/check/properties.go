@@ -1,7 +1,6 @@
 package check
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -26,8 +25,8 @@ func (n *names) checkProperties(file string, entry *scenefile.Entry, before, aft
 			how := certainIf(!n.isForLaterEngine() || slices.ContainsFunc(others(), func(other string) bool { return distance(name, other) <= 4 }))
 			f := n.report(at, how, "%s has no property %q", after[0].name, name).about(name, others)
 			if group, item, hasGroup := strings.Cut(name, "/"); hasGroup {
-				f.message += fmt.Sprintf(`; did you mean "theme_override_%s/%s"?`, phrase.Nearest(group[strings.LastIndex(group, "_")+1:], themeGroups()), item)
-				f.others = nil
+				meant := "theme_override_" + phrase.Nearest(group[strings.LastIndex(group, "_")+1:], themeGroups()) + "/" + item
+				f.others = func() []string { return []string{meant} }
 			}
 			f.askedOf = []string{after[len(after)-1].name}
 		case before.lacks(name) && property.Line < entry.Property("script").Line && after[0].member(name) != nil:
@@ -51,7 +50,8 @@ func themeGroups() []string {
 func mayBeMadeUp(name string) bool {
 	group, _, hasGroup := strings.Cut(name, "/")
 	isThemes := slices.Contains(themeGroups(), strings.TrimPrefix(group, "theme_override_"))
-	return hasGroup && (isThemes || !phrase.HasAnyPrefix(group, "theme_over", "custom_color", "custom_const", "custom_font", "custom_icon", "custom_style"))
+	isLikeThemes := phrase.HasAnyPrefix(group, "theme_over", "custom_color", "custom_const", "custom_font", "custom_icon", "custom_style")
+	return hasGroup && (isThemes || !isLikeThemes)
 }
 
 func (n *names) checkResource(file string, entry *scenefile.Entry) {
@@ -67,7 +67,9 @@ func (n *names) checkResource(file string, entry *scenefile.Entry) {
 	parameters := n.parametersOf(shader)
 	for _, property := range entry.Properties {
 		if name, isParameter := strings.CutPrefix(property.Name, "shader_parameter/"); isParameter && !parameters[name] {
-			n.report(place{file, property.Line}, certainIf(!n.assigned["shader"] && !n.assigned["code"]), "the shader %s has no parameter %q", shader, name).
+			isOthers := func(other string) bool { return n.parametersOf(other)[name] }
+			isSwapped := n.assigned["code"] || (n.assigned["shader"] && slices.ContainsFunc(n.filesLike(shader)(), isOthers))
+			n.report(place{file, property.Line}, certainIf(!isSwapped), "the shader %s has no parameter %q", shader, name).
 				about(name, func() []string { return sortedKeys(parameters) })
 		}
 	}

@@ -59,25 +59,16 @@ func (n *names) checkIncoming(target *node) {
 	for _, c := range target.incoming {
 		switch handler := receiver.member(c.Method); {
 		case receiver.lacks(c.Method) && c.wasMet && n.checks(target.scriptAt.file):
-			n.report(target.scriptAt, certain, "%s connects the signal %q to the method %q, which %s does not have", c.file, c.Signal, c.Method, describeNode(target))
+			n.report(target.scriptAt, certain, "%s connects the signal %q to the method %q, which %s does not have",
+				c.file, c.Signal, c.Method, describeNode(target))
 		case !n.checks(c.file):
 		case receiver.lacks(c.Method) && !c.wasMet:
-			n.reportOnce(c, "the signal %q is connected to the method %q, which %s does not have", c.Signal, c.Method, describeNode(target)).
+			n.report(c.place, certain, "the signal %q is connected to the method %q, which %s does not have", c.Signal, c.Method, describeNode(target)).
 				about(c.Method, receiver.namesOf(gdscript.Function))
 		case handler != nil && handler.Kind == gdscript.Function && n.areChecked:
 			n.checkHandler(c, handler.Parameters)
 		}
 	}
-}
-
-// reportOnce names only the first of the nodes that a connection has come to.
-func (n *names) reportOnce(c connection, format string, values ...any) *finding {
-	key := fmt.Sprint(c.place, c.connectionOutline)
-	if n.deadConnections[key] {
-		return &finding{}
-	}
-	n.deadConnections[key] = true
-	return n.report(c.place, certain, format, values...)
 }
 
 // argumentsOf gives the numbers of arguments that a signal may pass. Where its owner is not known, any of that name may be meant.
@@ -107,6 +98,7 @@ func addCount(counts map[string][]int, signal string, count int) {
 	}
 }
 
+// checkHandler looks at the types only for the engine's signals, since nothing holds a script to those that it declares.
 func (n *names) checkHandler(c connection, takes gdscript.Parameters) {
 	handler := "the function"
 	if c.Method != "" {
@@ -119,7 +111,7 @@ func (n *names) checkHandler(c connection, takes gdscript.Parameters) {
 			limit = fmt.Sprint("needs ", takes.Min)
 		}
 		n.report(c.place, certain, "the signal %q passes %s, but %s %s", c.Signal, phrase.Count(counts[0]+c.Added, "argument"), handler, limit)
-	} else if signal := c.sender.member(c.Signal); signal != nil && !n.isDeclared(c.Signal) && !c.Unbinds { // nothing holds a script to its signal's types
+	} else if signal := c.sender.member(c.Signal); signal != nil && !n.isDeclared(c.Signal) && !c.Unbinds {
 		for i, passed := range signal.Parameters.Types {
 			if wanted := itemAt(takes.Types, i); n.neverFits(passed, wanted) {
 				n.report(c.place, certain, "the signal %q passes a value of type %s, but %s takes %s", c.Signal, passed, handler, wanted)

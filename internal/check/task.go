@@ -97,7 +97,8 @@ func (p *project) loadOrder() []string {
 	for _, file := range p.files {
 		script := p.scriptText[file]
 		isNamed := script != nil && script.Classes[0].Name != "" && named[script.Classes[0].Name] && !p.leavesOut(file)
-		if script != nil && (chosen[file] || isNamed) && slices.ContainsFunc(p.needsOf(file), func(n need) bool { return kindOf(n.path) == resourceFile }) {
+		isScene := func(n need) bool { return kindOf(n.path) == resourceFile }
+		if script != nil && (chosen[file] || isNamed) && slices.ContainsFunc(p.needsOf(file), isScene) {
 			order = append(order, file)
 		}
 	}

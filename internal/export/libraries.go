@@ -35,7 +35,8 @@ func (e exporter) target() target {
 func (t target) excuseForeignLibraries(facts *verdict.Facts) {
 	isForThisSystem := t.system == strings.Replace(runtime.GOOS, "darwin", "macos", 1)
 	facts.Excuse(verdict.ForeignLibrary, func(e verdict.Error) bool {
-		isOfLibrary := strings.HasSuffix(e.Function, "open_dynamic_library") || phrase.HasAnyPrefix(e.Message, "Can't open dynamic library", "Can't resolve symbol", "GDExtension entry point")
+		isOfLibrary := strings.HasSuffix(e.Function, "open_dynamic_library") ||
+			phrase.HasAnyPrefix(e.Message, "Can't open dynamic library", "Can't resolve symbol", "GDExtension entry point")
 		return isOfLibrary && (!isForThisSystem || strings.Contains(e.Message, "FileAccess::exists"))
 	})
 }
@@ -70,7 +71,8 @@ func (t target) checkLibraries(project godot.Project, opened *pack.Pack, facts *
 func (t target) fits(tags []string) bool {
 	return slices.Contains(tags, t.system) && !slices.ContainsFunc(tags, func(tag string) bool {
 		isOtherArchitecture := phrase.HasAnyPrefix(tag, "x86_", "arm", "rv") && !slices.Contains([]string{tag, "", "universal"}, t.architecture)
-		return isOtherArchitecture || tag == "editor" || (strings.HasSuffix(tag, "debug") && !t.isDebug) || (strings.HasSuffix(tag, "release") && t.isDebug)
+		isOtherBuild := (strings.HasSuffix(tag, "debug") && !t.isDebug) || (strings.HasSuffix(tag, "release") && t.isDebug)
+		return isOtherArchitecture || isOtherBuild || tag == "editor"
 	})
 }
 

@@ -69,7 +69,8 @@ func _print_warnings() -> void:
 			ProjectSettings.set_setting(property["name"], FAIL)
 	for setting in ["enable", "unsafe_method_access", "unsafe_property_access"]:
 		ProjectSettings.set_setting(SETTINGS + setting, FAIL)
-	ProjectSettings.emit_signal("settings_changed")  # from 4.6 the parser keeps a copy of the levels
+	if ProjectSettings.has_signal("settings_changed"):  # from 4.6 the parser keeps a copy of the levels
+		ProjectSettings.emit_signal("settings_changed")
 	for script in _sound_scripts:
 		if script.source_code.contains("static"):
 			script.source_code += STOP

@@ -32,4 +32,5 @@ func _initialize() -> void:
 
 func _set_warnings(are_on: bool) -> void:
 	ProjectSettings.set_setting(WARNINGS, are_on)
-	var _outcome: Error = ProjectSettings.emit_signal("settings_changed")  # from 4.6 the parser keeps a copy
+	if ProjectSettings.has_signal("settings_changed"):  # from 4.6 the parser keeps a copy of the settings
+		var _outcome: Error = ProjectSettings.emit_signal("settings_changed")
