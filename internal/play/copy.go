@@ -14,7 +14,8 @@ import (
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
 	"boundrun/internal/run"
-	"boundrun/platform"
+	"boundrun/internal/stage"
+	"boundrun/lock"
 )
 
 //go:embed scripts
@@ -23,8 +24,8 @@ var scripts embed.FS
 // helperDir is the folder of the copy that holds our scripts, their task and their journal.
 const helperDir = ".boundrun." + godot.HelperExtension
 
-// A folder that the engine skips may hold builds or raw art, but also data that the game opens.
-const largestSkippedFile = 1 << 20
+// A folder with a .gdignore may hold builds or raw art, but also data that the game opens.
+const largestIgnoredFile = 1 << 20
 
 // The rewritten scripts and ours would raise warnings that a project may have made errors.
 const copySettings = `
@@ -94,32 +95,31 @@ type copier struct {
 }
 
 // copyFolder follows links, so that none in the copy leads out of it. above is the real folders on the way here.
-func (c copier) copyFolder(folder string, isSkipped bool, above []string) error {
+func (c copier) copyFolder(folder string, isIgnored bool, above []string) error {
 	from, to := filepath.Join(c.from, folder), filepath.Join(c.to, folder)
-	switch actual := disk.RealPath(from); {
-	case slices.Contains(above, actual), path.Base(folder) == ".git", actual == disk.RealPath(c.to):
+	actual := disk.RealPath(from)
+	isHiddenOrNested := folder != "." && folder != c.dataDir && (strings.HasPrefix(path.Base(folder), ".") || godot.IsProject(from))
+	isEditors := folder == c.dataDir+"/editor" || folder == c.dataDir+"/exported" || folder == c.dataDir+"/shader_cache"
+	if isHiddenOrNested || isEditors || slices.Contains(above, actual) || actual == disk.RealPath(c.to) {
 		return nil
-	case folder == c.dataDir+"/editor", folder == c.dataDir+"/exported", folder == c.dataDir+"/shader_cache":
-		return nil
-	case folder == c.dataDir+"/imported" && platform.LinkDir(from, to) == nil: // it is large, and only the editor writes there
-		return nil
-	default:
-		above = append(above, actual)
 	}
-	isHidden := folder != "." && strings.HasPrefix(path.Base(folder), ".")
-	isSkipped = (isSkipped || isHidden || disk.Exists(filepath.Join(from, ".gdignore"))) && !strings.HasPrefix(folder+"/", c.dataDir+"/")
+	if folder == c.dataDir+"/imported" && stage.Link(from, to) {
+		return nil // it is large, and only the editor writes there
+	}
+	isIgnored = isIgnored || (folder != c.dataDir && disk.Exists(filepath.Join(from, ".gdignore")))
 	err := os.MkdirAll(to, 0o700)
 	entries, _ := os.ReadDir(from) // what cannot be read cannot be played either
 	for _, entry := range entries {
 		name := path.Join(folder, entry.Name())
 		switch info, missing := os.Stat(filepath.Join(c.from, name)); {
-		case missing != nil || err != nil:
+		case missing != nil || err != nil || name == lock.FileName: // Windows lets nobody open that
 		case info.IsDir():
-			err = c.copyFolder(name, isSkipped, above)
-		case info.Mode().IsRegular() && info.Size() > 0 && (!isSkipped || info.Size() <= largestSkippedFile):
-			err = c.copyFile(name, !isSkipped && !strings.HasPrefix(name, "addons/"))
-		case info.Size() == 0: // such as the lock, which Windows lets nobody open
-			err = os.WriteFile(filepath.Join(c.to, name), nil, 0o600)
+			err = c.copyFolder(name, isIgnored, append(above, actual))
+		case info.Mode().IsRegular() && (!isIgnored || info.Size() <= largestIgnoredFile):
+			err = c.copyFile(name, !isIgnored && !strings.HasPrefix(name, "addons/"))
+		}
+		if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+			err = nil
 		}
 	}
 	return err
@@ -132,22 +132,15 @@ func (c copier) copyFile(name string, isGamesOwn bool) error {
 		c.task.scenes = append(c.task.scenes, name)
 	}
 	if extension != ".gd" && extension != ".tscn" && extension != ".tres" {
-		return unlessUnreadable(disk.CopyFile(from, to))
+		return disk.CopyFile(from, to)
 	}
 	content, err := os.ReadFile(from)
 	if err != nil {
-		return unlessUnreadable(err)
+		return err
 	}
 	r := rewriter{task: c.task, notesInputs: isGamesOwn}
 	if extension == ".gd" {
 		return os.WriteFile(to, []byte(r.script(string(content))), 0o600)
 	}
 	return os.WriteFile(to, []byte(r.builtInScripts(string(content))), 0o600)
-}
-
-func unlessUnreadable(err error) error {
-	if errors.Is(err, fs.ErrPermission) {
-		return nil
-	}
-	return err
 }

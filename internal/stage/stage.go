@@ -45,7 +45,7 @@ func New(root, project string, settings []byte) (*Stage, error) {
 	for _, above := range []string{filepath.Dir(way), "."} {
 		if entries, _ := os.ReadDir(filepath.Join(s.realTop, above)); len(entries) <= mostNeighbours {
 			for _, entry := range entries {
-				link(filepath.Join(s.realTop, above, entry.Name()), filepath.Join(s.top, above, entry.Name()))
+				Link(filepath.Join(s.realTop, above, entry.Name()), filepath.Join(s.top, above, entry.Name()))
 			}
 		}
 	}
@@ -53,7 +53,7 @@ func New(root, project string, settings []byte) (*Stage, error) {
 	ours, theirs, toProject := filepath.Join(s.Dir, godot.ProjectFile), filepath.Join(root, "settings"), filepath.Join(root, "project")
 	s.Moves = [][2]string{{theirs, ours}}
 	switch {
-	case !link(project, toProject): // the game plays on copies
+	case !Link(project, toProject): // the game plays on copies
 	case runtime.GOOS == "windows": // a working directory cannot be moved there, but a junction to it can
 		if err := errors.Join(os.Rename(s.Dir, s.aside), platform.LinkDir(s.aside, s.Dir)); err != nil {
 			return nil, err
@@ -75,8 +75,8 @@ func New(root, project string, settings []byte) (*Stage, error) {
 	return s, err
 }
 
-// link reports whether path now leads to target. Windows makes some junctions that it then refuses to follow.
-func link(target, path string) bool {
+// Link reports whether path now leads to target. Windows makes some junctions that it then refuses to follow.
+func Link(target, path string) bool {
 	if !disk.IsDir(target) {
 		return os.Symlink(target, path) == nil
 	}
@@ -90,8 +90,9 @@ func link(target, path string) bool {
 // linkOrCopy leaves out what cannot be read, which the engine could not read either.
 func linkOrCopy(target, path string) {
 	_ = os.Remove(path) // a copy must never be written through a link that lies there
+	_, holdsStage := disk.Inside(target, path)
 	switch {
-	case link(target, path) || filepath.Base(target) == ".git":
+	case Link(target, path) || holdsStage || filepath.Base(target) == ".git":
 	case disk.IsDir(target):
 		_ = os.CopyFS(path, os.DirFS(target))
 	case os.Link(target, path) != nil:

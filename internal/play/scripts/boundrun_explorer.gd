@@ -18,7 +18,7 @@ var _memory_path: String
 var _named_inputs: Array
 var _dice: RandomNumberGenerator = RandomNumberGenerator.new()
 var _leaving: RegEx = RegEx.create_from_string("(?i)quit|exit|back\\b|close|cancel|menu|return|leave|pause|reset|restart|escape")
-var _numbers: RegEx = RegEx.create_from_string('\\d+|".*')
+var _numbers: RegEx = RegEx.create_from_string("\\d+")
 var _targets: Dictionary = {}  # by instance id
 var _covers: Array = []  # controls that have taken a click meant for another
 var _avoid: Array = []  # targets, texts and names of nodes
@@ -91,8 +91,13 @@ func choose(clickable: Array) -> Dictionary:
 		elif node not in barred:
 			choices.append({"node": node, "target": _target_of(node), "label": Screen.label_of(node), "area": _screen.area_of(node)})
 	_covers = _covers.filter(func(cover: Variant) -> bool: return is_instance_valid(cover))
+	var covers: Array = _covers.filter(func(cover: Control) -> bool: return _screen.why_not_usable(cover) != "hidden")
+	var covered: Array = covers.map(_screen.area_of)
 	for choice: Dictionary in choices:
 		choice.weight = _appeal(choice)
+		for i: int in covers.size() if choice.has("node") else 0:
+			if covered[i].has_point(choice.area.get_center()) and _lies_over(covers[i], choice.node):
+				choice.weight *= 0.01
 	var play: float = 1.0 if choices.is_empty() or _is_in_play() else 0.01  # a menu's time is better spent on its controls
 	_note_promise(choices, play)
 
@@ -127,7 +132,7 @@ func _target_of(node: Node) -> String:
 	var id: int = node.get_instance_id()
 	if not _targets.has(id):
 		_targets[id] = "%s/%s%s" % [_target_of(node.get_parent()), node.get_index(true) if "@" in node.name else node.name, node.scene_file_path.get_file()]
-	return _targets[id] + (_numbers.sub(Screen.label_of(node).replace('"', "'"), "", true) if node is BaseButton else "")
+	return _targets[id] + (_numbers.sub(Screen.label_of(node), "", true) if node is BaseButton else "")
 
 
 # Controls that differ only in a number, as the cells of a board do, are of one kind.
@@ -139,18 +144,12 @@ func _kind_of(target: String) -> String:
 func _appeal(choice: Dictionary) -> float:
 	var tries: float = memory.tries.get(choice.target, 0.0) + (1.0 if _leaving.search(choice.label) else 0.0)
 	var appeal: float = pow(1.0 + tries, -4.0) / (1.0 + memory.tries.get(_kind_of(choice.target), 0.0) / 8.0)
-	appeal = maxf(appeal, memory.promise.get(choice.target, 0.0) / (1.0 + tries / 4.0))
-	return appeal * 0.01 if choice.has("node") and _covers.any(_lies_over.bind(choice)) else appeal
+	return maxf(appeal, memory.promise.get(choice.target, 0.0) / (1.0 + tries / 4.0))
 
 
-func _lies_over(cover: Control, choice: Dictionary) -> bool:
-	return _screen.why_not_usable(cover) != "hidden" and Screen.covers(cover, choice.node) \
-		and _screen.area_of(cover).has_point(choice.area.get_center()) and _is_drawn_later(cover, choice.node)
-
-
-static func _is_drawn_later(cover: Control, node: Node) -> bool:
-	if not node is Control:
-		return true
+static func _lies_over(cover: Control, node: Node) -> bool:
+	if not node is Control or not Screen.covers(cover, node):
+		return not node is Control
 	var layers: Array = [cover, node].map(func(item: Control) -> int: return item.get_canvas_layer_node().layer if item.get_canvas_layer_node() else 0)
 	return layers[0] > layers[1] or layers[0] == layers[1] and cover.is_greater_than(node)
 
