@@ -1,10 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"os/exec"
-	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -43,13 +43,16 @@ agents in AGENTS.md how to run the engine. Files keep all that they hold, and a 
 
 func (a *app) showChanges(out io.Writer, changes []setup.Change) {
 	for _, change := range changes {
-		name := shortPath(a.dir, change.Path)
+		name := change.Path
+		if inside, ok := disk.Inside(disk.RealPath(a.dir), name); ok {
+			name = inside
+		}
 		if change.Err != nil {
 			a.console.say(fmt.Sprintf("%s was left alone: %v", name, change.Err))
 			a.code = verdict.ExitBroken
 			continue
 		}
-		line := fmt.Sprintf("%-9s  %-21s  %s", change.Action, name, change.Detail)
+		line := fmt.Sprintf("%-9s  %-21s  %s", cmp.Or(change.Action, "unchanged"), name, change.Detail)
 		fmt.Fprintln(out, logfile.Printable(strings.TrimSpace(line)))
 		if change.Warning != "" {
 			a.console.say(name + ": " + change.Warning)
@@ -61,13 +64,4 @@ func (a *app) showChanges(out io.Writer, changes []setup.Change) {
 	if a.code == 0 {
 		fmt.Fprintln(out, "Next, run `boundrun verify`.")
 	}
-}
-
-// shortPath gives a path from dir, where that is shorter.
-func shortPath(dir, path string) string {
-	relative, err := filepath.Rel(disk.RealPath(dir), path)
-	if err != nil || len(relative) >= len(path) {
-		return path
-	}
-	return relative
 }

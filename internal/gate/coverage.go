@@ -12,49 +12,71 @@ import (
 	"boundrun/internal/verdict"
 )
 
-// uncovered names the tests, the playthroughs and the main scene that none of the gates runs.
+// trace is what is known of the work of a gate.
+type trace struct {
+	named    string // its command and, if it ran tests, its log, in which GUT and gdUnit4 name each file
+	ranTests bool
+	isScript bool // whose engines may have done anything
+	plays    bool // the main scene
+}
+
+func (t trace) names(file string) bool {
+	return strings.Contains(t.named, "/"+file)
+}
+
+// uncovered names the tests, the playthroughs and the main scene that none of the gates has run.
 // Where a gate may have run them, it says nothing.
 func (v *Verification) uncovered() (notes []string) {
+	var traces []trace
+	for i, gate := range v.gates {
+		traces = append(traces, v.traceOf(gate, v.reports[i]))
+	}
 	for _, wanted := range v.fitting {
-		isCovered := func(file string) bool {
-			for i, gate := range v.gates {
-				if v.covers(gate, v.reports[i], wanted, file) {
-					return true
-				}
-			}
-			return false
-		}
-		files := slices.DeleteFunc(slices.Clone(wanted.Files), isCovered)
+		missing := slices.DeleteFunc(slices.Clone(wanted.Files), func(file string) bool {
+			return slices.ContainsFunc(traces, func(t trace) bool { return t.names(file) })
+		})
 		isForMainScene := wanted.Plays && len(wanted.Files) == 0
-		if len(files) > 0 || (isForMainScene && !isCovered("")) {
-			notes = append(notes, wanted.SayMissing(files))
+		mayCover := func(t trace) bool { return (isForMainScene && t.plays) || v.mayHaveRun(t, wanted) }
+		if (isForMainScene || len(missing) > 0) && !slices.ContainsFunc(traces, mayCover) {
+			if slices.ContainsFunc(v.gates, func(gate config.Gate) bool { return slices.Equal(gate.Run, wanted.Run) }) {
+				wanted.Run = nil // it has run, and left the files out, as by .gutconfig.json
+			}
+			notes = append(notes, wanted.SayMissing(missing))
 		}
 	}
 	return notes
 }
 
-// covers reports whether a gate may run one of the wanted gate's files, or for no file the main scene.
-func (v *Verification) covers(gate config.Gate, report verdict.Report, wanted setup.Gate, file string) bool {
+// mayHaveRun reports whether a gate may have done the wanted one's work without naming its files.
+func (v *Verification) mayHaveRun(t trace, wanted setup.Gate) bool {
+	namesItsFiles := func(gate setup.Gate) bool { return slices.ContainsFunc(gate.Files, t.names) }
+	switch {
+	case wanted.Plays:
+		return t.isScript && !t.ranTests
+	case len(wanted.Run) == 0 && namesItsFiles(wanted): // the other files may be its helpers
+		return true
+	case t.isScript:
+		return !namesItsFiles(wanted)
+	default:
+		return t.ranTests && !slices.ContainsFunc(v.fitting, namesItsFiles)
+	}
+}
+
+func (v *Verification) traceOf(gate config.Gate, report verdict.Report) trace {
 	line := gate.CommandLine(v.dir)
 	engine, isEngine := godot.SplitCommand(line.Words, godot.IsEngine)
-	isScript := line.Task == config.Run && !isEngine && report.EngineVersion != "" // whose engines may have done anything
-	namesRunner := func(other setup.Gate) bool { return other.Runner != "" && names(gate, other.Runner) }
-	switch {
-	case wanted.Plays && isScript:
-		return report.Tests == nil
-	case file == "" && isEngine:
-		args := godot.ParseArgs(engine.Args, v.dir, v.project.Major())
-		return args.RunsGame() && v.isMainScene(args.Scene)
-	case file == "":
-		return line.Task == config.Play
-	case wanted.Plays:
-		return names(gate, file)
-	case namesRunner(wanted):
-		return searches(gate.Run, file)
-	default:
-		ranUnknownTests := report.Tests != nil && !slices.ContainsFunc(v.fitting, namesRunner)
-		return isScript || ranUnknownTests || names(gate, file)
+	args := godot.ParseArgs(engine.Args, v.dir, v.project.Major())
+	t := trace{
+		named:    filepath.ToSlash(strings.Join(gate.Run, " /")),
+		ranTests: report.Tests != nil,
+		isScript: line.Task == config.Run && !isEngine && report.EngineVersion != "",
+		plays:    line.Task == config.Play || (isEngine && args.RunsGame() && v.isMainScene(args.Scene)),
 	}
+	if t.ranTests && !t.names("vest-cli.gd") { // vest names only the files whose suites have no name
+		log, _ := textfile.Read(report.Log)
+		t.named += log
+	}
+	return t
 }
 
 // isMainScene also holds for no scene. The project may name its own by uid.
@@ -63,27 +85,4 @@ func (v *Verification) isMainScene(scene string) bool {
 	source, _ := textfile.Read(godot.FilePath(scene, v.project.Dir))
 	header, _, _ := strings.Cut(source, "\n")
 	return scene == "" || godot.ResourcePath(scene, v.project.Dir) == main || strings.Contains(header, `uid="`+main+`"`)
-}
-
-// names reports whether an argument of the gate is the file, by any path.
-func names(gate config.Gate, file string) bool {
-	return slices.ContainsFunc(gate.Run, func(word string) bool { return strings.HasSuffix("/"+filepath.ToSlash(word), "/"+file) })
-}
-
-// searches reports whether a test lies in a place that the options of its framework name. With none, the framework has its own.
-func searches(words []string, test string) bool {
-	var places []string
-	for i, word := range words {
-		option, value, hasValue := strings.Cut(word, "=")
-		if !hasValue && i+1 < len(words) {
-			value = words[i+1]
-		}
-		if slices.Contains([]string{"-gdir", "-gtest", "-a", "--add", "--vest-glob", "--vest-file"}, option) {
-			places = append(places, strings.Split(value, ",")...)
-		}
-	}
-	return len(places) == 0 || slices.ContainsFunc(places, func(place string) bool {
-		place, _, _ = strings.Cut(strings.TrimPrefix(godot.ResourcePath(place, ""), "res://"), "*")
-		return place == "." || strings.HasPrefix(test, place)
-	})
 }

@@ -28,6 +28,7 @@ type Verification struct {
 	fitting   []setup.Gate // those that init would write
 	gates     []config.Gate
 	reports   []verdict.Report
+	hasFailed bool
 	stoppedBy string // the gate after which no other runs
 	csharp    csharpBuild
 }
@@ -114,6 +115,7 @@ func (v *Verification) runGate(ctx context.Context, gate *config.Gate) verdict.R
 	}
 	report := task.Run(ctx, v.runner, request)
 	v.csharp.note(gate, report)
+	v.hasFailed = v.hasFailed || report.Status != verdict.Passed
 	if report.Status != verdict.Passed && (!v.request.Resolve("keep-going").KeepGoing || ctx.Err() != nil) {
 		v.stoppedBy = gate.Name
 	}
@@ -146,7 +148,7 @@ func (v *Verification) Conclude(ctx context.Context) verdict.Report {
 	hasProject := func(gate verdict.Report) bool { return gate.Project != "" }
 	if own != "" && slices.ContainsFunc(v.reports, hasProject) && !slices.ContainsFunc(v.reports, isVerified) {
 		facts.AddNotes(fmt.Sprintf("these gates are those of %s, and none of them ran on %s", v.request.File.Path, own))
-	} else if len(v.request.Words) == 0 && v.stoppedBy == "" {
+	} else if len(v.request.Words) == 0 && !v.hasFailed {
 		facts.AddNotes(v.uncovered()...)
 	}
 	return v.request.Conclude(ctx, facts)

@@ -20,11 +20,10 @@ const configHeader = "# Settings and gates for boundrun. `boundrun verify` runs 
 
 // Gate is a gate that fits a project.
 type Gate struct {
-	Name   string
-	Run    []string // empty for what looks like tests, where it is not known how they are run
-	Files  []string // the tests or playthroughs that it runs, by their paths in the project
-	Runner string   // the script that runs those, if they are not named one by one
-	Plays  bool     // it plays the game: its Files, or else the main scene
+	Name  string
+	Run   []string // empty for what looks like tests, where it is not known how they are run
+	Files []string // the tests or playthroughs that it runs, by their paths in the project
+	Plays bool     // it plays the game: its Files, or else the main scene
 
 	comment string
 	setting string // a further line
@@ -41,7 +40,14 @@ type survey struct {
 func Gates(project godot.Project, listing godot.Listing, dir string) []Gate {
 	s := survey{workspace{dir, project}, listing.Files, filter(listing.Files, isOwn)}
 	check := Gate{Name: "scripts", Run: []string{"boundrun", "check"}, comment: "Finds broken scripts, scenes and shaders."}
-	return slices.Concat(s.csharpBuildGates(), []Gate{check}, s.testGates(), s.playGates())
+	gates := slices.Concat(s.csharpBuildGates(), []Gate{check}, s.testGates(), s.playGates())
+	uses := map[string]int{}
+	for i, g := range gates {
+		if uses[g.Name]++; uses[g.Name] > 1 {
+			gates[i].Name = fmt.Sprintf("%s-%d", g.Name, uses[g.Name])
+		}
+	}
+	return gates
 }
 
 func (s survey) playGates() (gates []Gate) {
@@ -92,10 +98,9 @@ func (s survey) read(file string) (text string) {
 // ConfigText gives the gates as boundrun.toml has them.
 func ConfigText(gates []Gate) (text string) {
 	for _, g := range gates {
-		if len(g.Run) == 0 {
-			continue
+		if len(g.Run) > 0 {
+			text += fmt.Sprintf("\n# %s\n[[gate]]\n%s\n", g.comment, strings.Join(g.keys(), "\n"))
 		}
-		text += fmt.Sprintf("\n# %s\n[[gate]]\n%s\n", g.comment, strings.Join(g.keys(), "\n"))
 	}
 	return text
 }
@@ -131,14 +136,6 @@ func (g Gate) SayMissing(files []string) string {
 func tomlString(text string) string {
 	quoted, _ := json.Marshal(text)                             // any string can be encoded
 	return strings.ReplaceAll(string(quoted), "\x7f", `\u007f`) // the one character that only JSON may leave bare
-}
-
-// numbered gives build, build-2, build-3.
-func numbered(name string, index int) string {
-	if index == 0 {
-		return name
-	}
-	return fmt.Sprintf("%s-%d", name, index+1)
 }
 
 // filter gives the files for which keep holds.

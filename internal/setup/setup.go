@@ -13,20 +13,10 @@ import (
 	"boundrun/internal/phrase"
 )
 
-// Action is what became of a file.
-type Action string
-
-// The actions.
-const (
-	Created   Action = "created"
-	Updated   Action = "updated"
-	Unchanged Action = "unchanged"
-)
-
 // Change is what Init did to one file.
 type Change struct {
 	Path    string
-	Action  Action
+	Action  string // "created" or "updated", or empty if the file is as it was
 	Detail  string // what was added
 	Warning string // what may be missing from that
 	Err     error  // why the file was left alone
@@ -67,16 +57,12 @@ func Init(dir, project string, hooks []string) ([]Change, error) {
 func (w workspace) createConfig() Change {
 	path := filepath.Join(w.dir, config.FileName)
 	existing, err := config.Find(w.project.Dir)
-	switch {
-	case err != nil:
-		return Change{Path: path, Action: Unchanged, Err: err}
-	case existing.Path != "" || hasEntry(path): // which Find misses if the project is a repository of its own
-		return Change{Path: cmp.Or(existing.Path, path), Action: Unchanged}
+	if err != nil || existing.Path != "" || hasEntry(path) { // which Find misses if the project is a repository of its own
+		return Change{Path: cmp.Or(existing.Path, path), Err: err}
 	}
-
 	listing, err := w.project.List()
 	if err != nil {
-		return Change{Path: path, Action: Unchanged, Err: err}
+		return Change{Path: path, Err: err}
 	}
 	text := configHeader
 	if w.project.Dir != w.dir {
@@ -106,23 +92,20 @@ type textEdit func(text string) (edited, detail string, err error)
 
 // edit writes a file only if its text changes.
 func (w workspace) edit(name string, insert textEdit) Change {
-	path := filepath.Join(w.dir, filepath.FromSlash(name))
+	path := filepath.Join(w.dir, name)
 	file, err := w.read(path)
 	if err != nil {
-		return Change{Path: path, Action: Unchanged, Err: err}
+		return Change{Path: path, Err: err}
 	}
 	text, detail, err := insert(file.text)
-	if err != nil {
-		return Change{Path: path, Action: Unchanged, Err: err}
-	}
-	if text == file.text {
-		return Change{Path: path, Action: Unchanged}
+	if err != nil || text == file.text {
+		return Change{Path: path, Err: err}
 	}
 	if err := w.save(file, text); err != nil {
-		return Change{Path: path, Action: Unchanged, Err: fmt.Errorf("cannot write it: %w", disk.Reason(err))}
+		return Change{Path: path, Err: fmt.Errorf("cannot write it: %w", disk.Reason(err))}
 	}
 	if file.info == nil {
-		return Change{Path: path, Action: Created, Detail: detail}
+		return Change{Path: path, Action: "created", Detail: detail}
 	}
-	return Change{Path: path, Action: Updated, Detail: detail}
+	return Change{Path: path, Action: "updated", Detail: detail}
 }

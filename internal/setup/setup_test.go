@@ -50,7 +50,7 @@ func initTwice(t *testing.T, dir string, hooks ...string) (faults string) {
 	second, err := Init(dir, "", hooks)
 	must(t, err)
 	for _, change := range second {
-		if change.Action != Unchanged {
+		if change.Action != "" {
 			t.Errorf("the second run: %+v", change)
 		}
 	}
@@ -151,6 +151,14 @@ func TestGatesFitTheProject(t *testing.T) {
 		"vest beside the sources": {
 			files{"addons/vest/plugin.cfg": "", "test_a.gd": "extends VestTest" + aTest, "src/test_b.gd": "extends VestTest" + aTest},
 			scripts + vest + "res://*test_*.gd --vest-report-format tap",
+		},
+		"vest with two ways to name a test": {
+			files{"addons/vest/plugin.cfg": "", "test/a.test.gd": "extends VestTest" + aTest, "test/b_test.gd": "extends VestTest" + aTest},
+			scripts + vest + "res://test/*.test.gd --vest-report-format tap\n" + strings.Replace(vest, ":", "-2:", 1) + "res://test/*_test.gd --vest-report-format tap",
+		},
+		"vest with a name that no glob finds": {
+			files{"addons/vest/plugin.cfg": "", "spec/a.gd": "extends VestTest" + aTest},
+			"no gate runs spec/a.gd, which may be tests\n" + scripts,
 		},
 		"runners of its own": {
 			files{

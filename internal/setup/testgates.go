@@ -13,30 +13,22 @@ import (
 // testGates gives a gate for each framework that has tests, and for the project's own runners.
 func (s survey) testGates() []Gate {
 	scripts := s.readScripts()
-	frameworks := append([]Gate{s.gutGate(scripts), s.gdUnitGate(scripts), s.vestGate(scripts)}, s.csharpTestGates()...)
-	gates := slices.DeleteFunc(frameworks, func(g Gate) bool { return len(g.Files) == 0 })
+	gates := slices.Concat([]Gate{s.gutGate(scripts), s.gdUnitGate(scripts)}, s.vestGates(scripts), s.csharpTestGates())
+	gates = slices.DeleteFunc(gates, func(g Gate) bool { return len(g.Files) == 0 })
 
 	// As in tests/run_tests.gd, tests/run.gd and test_runner.gd, but not in latest.gd or test_run_speed.gd.
 	mentionsTests := regexp.MustCompile(`(^|[/_-])[Tt]ests?[/_.-]|Tests?[A-Z.]`).MatchString
 	isRunner := regexp.MustCompile(`(?i)(^|/)(run\w*|\w*runner|(all_)?tests)\.gd$`).MatchString
-	var doubtful []string
-	runners := 0
-	for _, script := range filter(scripts.descendantsOf("SceneTree", "MainLoop"), mentionsTests) {
-		if !isRunner(script) {
-			doubtful = append(doubtful, script)
-			continue
-		}
-		gates = append(gates, Gate{
-			Name: numbered("tests", runners), Run: s.headlessEngine("-s", "res://"+script), Files: []string{script}, Runner: script,
-			comment: "Runs the project's own test script.",
-		})
-		runners++
+	candidates := filter(scripts.descendantsOf("SceneTree", "MainLoop"), mentionsTests)
+	runners := filter(candidates, isRunner)
+	for _, script := range runners {
+		gates = append(gates, Gate{Name: "tests", Run: s.headlessEngine("-s", "res://"+script), Files: []string{script}, comment: "Runs the project's own test script."})
 	}
-	if len(gates) == 0 && len(doubtful) == 0 {
-		doubtful = filter(s.own, regexp.MustCompile(`(?i)(^|/)(tests?/.*|run_?tests|test_?runner)\.(gd|tscn|cs|sh)$`).MatchString)
+	if len(gates) == 0 && len(candidates) == 0 {
+		candidates = filter(s.own, regexp.MustCompile(`(?i)(^|/)(tests?/.*|run_?tests|test_?runner)\.(gd|tscn|cs|sh)$`).MatchString)
 	}
-	if len(doubtful) > 0 && runners == 0 { // a runner may well start them
-		gates = append(gates, Gate{Files: doubtful})
+	if len(candidates) > 0 && len(runners) == 0 { // a runner may well start the others
+		gates = append(gates, Gate{Files: candidates})
 	}
 	return gates
 }
@@ -54,8 +46,8 @@ func (s survey) testsOf(scripts scriptIndex, addon string, base ...string) []str
 
 func (s survey) gutGate(scripts scriptIndex) Gate {
 	base := []string{"GutTest", "res://addons/gut/test.gd"}
-	g := Gate{Name: "gut", Runner: "addons/gut/gut_cmdln.gd", Files: s.testsOf(scripts, "gut", base...), comment: "Runs the GUT tests."}
-	g.Run = s.headlessEngine("-s", "res://"+g.Runner, "-gexit", "-gignore_pause")
+	g := Gate{Name: "gut", Files: s.testsOf(scripts, "gut", base...), comment: "Runs the GUT tests."}
+	g.Run = s.headlessEngine("-s", "res://addons/gut/gut_cmdln.gd", "-gexit", "-gignore_pause")
 	if s.project.Major() == 3 { // a server build hands --no-window on to GUT, which refuses it
 		g.Run = slices.Delete(g.Run, 1, 2)
 	}
@@ -92,32 +84,31 @@ func (s survey) gutGate(scripts scriptIndex) Gate {
 }
 
 func (s survey) gdUnitGate(scripts scriptIndex) Gate {
-	g := Gate{
-		Name:    "gdunit",
-		Runner:  "addons/gdUnit4/bin/GdUnitCmdTool.gd",
-		Files:   s.testsOf(scripts, "gdUnit4", "GdUnitTestSuite", "res://addons/gdUnit4/src/GdUnitTestSuite.gd"),
-		comment: "Runs the gdUnit4 tests. Without -rd, their HTML report is kept, in reports/.",
+	tests := s.testsOf(scripts, "gdUnit4", "GdUnitTestSuite", "res://addons/gdUnit4/src/GdUnitTestSuite.gd")
+	run := s.headlessEngine("-s", "res://addons/gdUnit4/bin/GdUnitCmdTool.gd", "--ignoreHeadlessMode", "-c", "-rd", "user://reports")
+	for _, place := range slices.Concat(testFolders(tests), filter(tests, isAtTop)) {
+		run = append(run, "-a", "res://"+place)
 	}
-	g.Run = s.headlessEngine("-s", "res://"+g.Runner, "--ignoreHeadlessMode", "-c", "-rd", "user://reports")
-	folders := testFolders(g.Files)
-	for _, place := range slices.Concat(folders, filter(g.Files, isAtTop)) {
-		g.Run = append(g.Run, "-a", "res://"+place)
-	}
-	return g
+	return Gate{Name: "gdunit", Run: run, Files: tests, comment: "Runs the gdUnit4 tests. Without -rd, their HTML report is kept, in reports/."}
 }
 
-// vestGate takes one glob, and so the first of vest's two ways to name a test that is in use.
-func (s survey) vestGate(scripts scriptIndex) Gate {
-	g := Gate{Name: "vest", Runner: "addons/vest/cli/vest-cli.gd", Files: s.testsOf(scripts, "vest", "VestTest"), comment: "Runs the vest tests."}
-	glob := "*test_*.gd" // a star also spans folders
-	if slices.ContainsFunc(g.Files, func(file string) bool { return strings.HasSuffix(file, ".test.gd") }) {
-		glob = "*.test.gd"
+// vestGates gives a gate for each way to name a test, since vest takes one glob. The last holds the tests that none finds.
+func (s survey) vestGates(scripts scriptIndex) (gates []Gate) {
+	others := s.testsOf(scripts, "vest", "VestTest")
+	for _, glob := range []string{"*.test.gd", "*_test.gd", "*test_*.gd"} { // vest's star also spans folders
+		isNamedSo := func(file string) bool {
+			matches, _ := path.Match(glob, path.Base(file))
+			return matches
+		}
+		tests := filter(others, isNamedSo)
+		others = slices.DeleteFunc(others, isNamedSo)
+		if folders := testFolders(tests); len(folders) == 1 && !slices.ContainsFunc(tests, isAtTop) {
+			glob = folders[0] + "/" + glob
+		}
+		run := s.headlessEngine("-s", "res://addons/vest/cli/vest-cli.gd", "--vest-glob", "res://"+glob, "--vest-report-format", "tap")
+		gates = append(gates, Gate{Name: "vest", Run: run, Files: tests, comment: "Runs the vest tests."})
 	}
-	if folders := testFolders(g.Files); len(folders) == 1 && !slices.ContainsFunc(g.Files, isAtTop) {
-		glob = folders[0] + "/" + glob
-	}
-	g.Run = s.headlessEngine("-s", "res://"+g.Runner, "--vest-glob", "res://"+glob, "--vest-report-format", "tap")
-	return g
+	return append(gates, Gate{Files: others})
 }
 
 // testFolders gives wide folders, so that new tests are found too, of which none lies in another.

@@ -25,42 +25,27 @@ type userFile struct {
 
 // read gives an empty file for one that does not exist.
 func (w workspace) read(path string) (userFile, error) {
-	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
-		return userFile{path: path}, nil
-	}
-	info, err := w.statEditable(path)
-	if err != nil {
-		return userFile{}, err
-	}
-	data, err := textfile.ReadBytes(path)
-	if err != nil {
-		return userFile{}, disk.Reason(err)
-	}
-	text := strings.TrimPrefix(string(data), byteOrderMark)
-	if strings.Contains(text, "\x00") || phrase.HasAnyPrefix(text, "\xff\xfe", "\xfe\xff") {
-		return userFile{}, errors.New("it is UTF-16 or binary, which git and coding agents do not read; save it as UTF-8")
-	}
-	return userFile{path, info, strings.TrimSuffix(string(data), text), text}, nil
-}
-
-func (w workspace) statEditable(path string) (fs.FileInfo, error) {
 	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, errors.New("it is a link to a file that does not exist")
-	case err != nil:
-		return nil, disk.Reason(err)
-	case !info.Mode().IsRegular():
-		return nil, errors.New("it is not a regular file")
-	}
 	// Shared notes and settings may lie anywhere, but a cloned link must not get ~/.bashrc written to.
 	target := disk.RealPath(path)
 	_, isInside := disk.Inside(w.dir, target)
 	isSameKind := strings.HasSuffix(strings.ToLower(target), strings.TrimPrefix(filepath.Ext(path), "."))
-	if !isInside && !isSameKind {
-		return nil, fmt.Errorf("it is a link to %s, another kind of file outside the project", target)
+	switch {
+	case !hasEntry(path):
+		return userFile{path: path}, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return userFile{}, errors.New("it is a link to a file that does not exist")
+	case err == nil && !info.Mode().IsRegular():
+		return userFile{}, errors.New("it is not a regular file")
+	case !isInside && !isSameKind:
+		return userFile{}, fmt.Errorf("it is a link to %s, another kind of file outside the project", target)
 	}
-	return info, nil
+	data, err := textfile.ReadBytes(path)
+	text := strings.TrimPrefix(string(data), byteOrderMark)
+	if strings.Contains(text, "\x00") || phrase.HasAnyPrefix(text, "\xff\xfe", "\xfe\xff") {
+		return userFile{}, errors.New("it is UTF-16 or binary, which git and coding agents do not read; save it as UTF-8")
+	}
+	return userFile{path, info, strings.TrimSuffix(string(data), text), text}, disk.Reason(err)
 }
 
 // withLineEnds gives added text the line ends that most of the existing text has.
@@ -73,15 +58,10 @@ func withLineEnds(existing, added string) string {
 
 // appendParagraph adds lines at the end, after an empty one.
 func appendParagraph(text, paragraph string) string {
-	var gap string
 	plain := strings.ReplaceAll(text, "\r\n", "\n")
-	switch {
-	case plain == "" || plain == "\n" || strings.HasSuffix(plain, "\n\n"):
-		gap = ""
-	case strings.HasSuffix(plain, "\n"):
-		gap = "\n"
-	default:
-		gap = "\n\n"
+	if content := strings.TrimRight(plain, "\n"); content != "" {
+		lineEnds := len(plain) - len(content)
+		paragraph = strings.Repeat("\n", max(2-lineEnds, 0)) + paragraph
 	}
-	return text + withLineEnds(text, gap+paragraph)
+	return text + withLineEnds(text, paragraph)
 }

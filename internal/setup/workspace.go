@@ -21,42 +21,27 @@ type workspace struct {
 }
 
 func openWorkspace(workingDir, namedProject string) (workspace, error) {
-	dir, err := filepath.EvalSymlinks(workingDir)
-	if err != nil {
-		return workspace{}, err
-	}
-	var projectDir string
-	if namedProject != "" {
-		projectDir, err = resolveProject(dir, namedProject)
-	} else {
-		projectDir, err = findProject(dir)
-	}
+	dir := disk.RealPath(workingDir)
+	projectDir, err := findProject(dir, namedProject)
 	if err != nil {
 		return workspace{}, err
 	}
 	project, err := godot.OpenProject(projectDir)
-	if err != nil {
-		return workspace{}, err
-	}
 	if _, isBelow := disk.Inside(dir, projectDir); isBelow && isRepositoryTop(dir) {
-		return workspace{dir, project}, nil
+		return workspace{dir, project}, err
 	}
-	return workspace{projectDir, project}, nil
+	return workspace{projectDir, project}, err
 }
 
-func resolveProject(dir, named string) (string, error) {
-	project, err := filepath.EvalSymlinks(godot.FilePath(named, dir))
-	if err != nil {
-		return "", fmt.Errorf("--project %s: %w", named, disk.Reason(err))
+// findProject takes the named project, or the one project of a repository at whose top it starts, or else the nearest above.
+func findProject(dir, named string) (string, error) {
+	if named != "" {
+		project := disk.RealPath(godot.FilePath(named, dir))
+		if !godot.IsProject(project) {
+			return "", fmt.Errorf("--project %s holds no %s; want the project's folder, as in --project game", named, godot.ProjectFile)
+		}
+		return project, nil
 	}
-	if !godot.IsProject(project) {
-		return "", fmt.Errorf("--project %s holds no %s; want the project's folder, as in --project game", named, godot.ProjectFile)
-	}
-	return project, nil
-}
-
-// findProject takes the one project of a repository at whose top it starts, or else the nearest above.
-func findProject(dir string) (string, error) {
 	if isRepositoryTop(dir) && !godot.IsProject(dir) {
 		below := projectsBelow(dir, "", maxProjectDepth)
 		if len(below) > 1 {

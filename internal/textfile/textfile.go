@@ -2,11 +2,15 @@
 package textfile
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"os"
+	"path/filepath"
 
 	"boundrun/internal/disk"
+	"boundrun/platform"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -49,13 +53,19 @@ func Replace(path string, data []byte) error {
 		return os.WriteFile(path, data, 0o666)
 	}
 	path = disk.RealPath(path)
-	err = WriteWhole(path, data, func(file *os.File) error {
+	name := filepath.Join(filepath.Dir(path), fmt.Sprintf(".%s.%08x.tmp", filepath.Base(path), rand.Uint32()))
+	temp, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
 		if old != nil {
-			_ = file.Chmod(old.Mode().Perm()) // some file systems have no modes
+			_ = temp.Chmod(old.Mode().Perm()) // some file systems have no modes
 		}
-		return nil
-	})
+		_, err = temp.Write(data)
+		if err = cmp.Or(err, temp.Close()); err == nil {
+			err = platform.Rename(name, path)
+		}
+	}
 	if err != nil {
+		_ = os.Remove(name)
 		return fmt.Errorf("cannot write %s: %w", path, disk.Reason(err))
 	}
 	return nil
