@@ -29,7 +29,7 @@ func (n *names) checkMember(e *gdscript.Expr) {
 	if e.Of != nil && !e.Of.IsName("self") && receiver.isExact() && receiver.object.lacks(e.Text) && !n.maySwap(e, receiver) {
 		n.reportMember(e, e.Text, kindOfUse(e), receiver.object)
 	}
-	kind := ""
+	var kind string
 	switch e.Text {
 	case "connect", "emit_signal":
 		kind = "signal"

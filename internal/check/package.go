@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"boundrun/internal/godot"
 	"boundrun/internal/pack"
@@ -187,15 +188,13 @@ func excuseUnknownClasses(facts *verdict.Facts) {
 // placeInSources moves errors from the .gdc files that Godot 3 exports to their sources. It gives such an error the right line
 // only at the first word of a line, and otherwise the next, so the sources are compiled too.
 func placeInSources(ctx context.Context, job *run.Job, checked *verdict.Facts) {
-	var inProject []verdict.Error
+	errorsInProject := sync.OnceValue(func() []verdict.Error { return verdict.Conclude(checkFiles(ctx, job, choice{})).Errors })
 	for _, command := range checked.Commands {
 		for i, e := range command.Errors {
 			if extension(e.File) != ".gdc" {
 				continue
 			}
-			if inProject == nil {
-				inProject = append(verdict.Conclude(checkFiles(ctx, job, choice{})).Errors, verdict.Error{})
-			}
+			inProject := errorsInProject()
 			e.File, e.Line = strings.TrimSuffix(e.File, "c"), max(e.Line-1, 1)
 			same := slices.IndexFunc(inProject, func(other verdict.Error) bool { return other.File == e.File && other.Message == e.Message })
 			if same >= 0 {

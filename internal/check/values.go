@@ -87,7 +87,7 @@ func (n *names) join(e *gdscript.Expr) (text string, isKnown bool) {
 		return e.Text, !strings.Contains(e.Text, `\`)
 	case e.Text == "path_join" && e.Of != nil:
 		parts, between = []*gdscript.Expr{e.Of, e.Arg(0)}, "/"
-	case e.Kind != gdscript.Sum && !(e.IsCall && e.IsName("NodePath", "StringName")):
+	case e.Kind != gdscript.Sum && (!e.IsCall || !e.IsName("NodePath", "StringName")):
 		return "", false
 	}
 	for i, part := range parts {

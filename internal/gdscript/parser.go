@@ -153,8 +153,10 @@ func (p *parser) function() *Expr {
 }
 
 func (p *parser) parameter(all *Parameters) *Expr {
-	isRest := p.skip(".") && p.skip(".") && p.skip(".")
-	p.skip("var") // Godot 3 allows it
+	isRest := p.peek().Is(".")
+	for p.peek().Is(".", "var") { // Godot 3 allows the keyword
+		p.take()
+	}
 	d := p.variable("")
 	all.Max++
 	all.Types = append(all.Types, d.Type)

@@ -77,7 +77,7 @@ func TestFind(t *testing.T) {
 		"in a zip":            {"a.zip", files{"a.zip": zipped("A.app/Contents/Resources/A.pck", whole)}, nil},
 		"left from before":    {"old.exe", files{"old.exe": []byte("app"), "old.pck": whole}, ErrNoPack},
 		"junk":                {"a.zip", files{"a.zip": []byte("junk")}, ErrNoPack},
-		"a later format":      {"a.pck", files{"a.pck": pck(lastVersion+1, 0, 0)}, ErrNoPack},
+		"a later format":      {"a.pck", files{"a.pck": pck(5, 0, 0)}, ErrNoPack},
 		"encrypted":           {"a.pck", files{"a.pck": pck(2, directoryEncrypted, 0)}, ErrEncrypted},
 		"without its end":     {"a.pck", files{"a.pck": whole[:len(whole)-1]}, ErrCutShort},
 		"without its list":    {"a.pck", files{"a.pck": whole[:40]}, ErrCutShort},

@@ -4,13 +4,13 @@ import (
 	"bufio"
 	"encoding/binary"
 	"io"
+	"slices"
 	"strings"
 )
 
 // The format is that of core/io/file_access_pack.cpp. Its version is 1 in Godot 3, 2 up to 4.4, and then 3 or 4.
 const (
-	magic       = 0x43504447 // "GDPC"
-	lastVersion = 4
+	magic = 0x43504447 // "GDPC"
 
 	directoryEncrypted = 1 << 0
 	offsetsRelative    = 1 << 1
@@ -24,10 +24,13 @@ const (
 	maxFiles     = 10_000_000
 )
 
+// pckHeader has the fields of the last version. Version 1 ends before Flags, and version 2 before ListAt.
 type pckHeader struct {
-	version uint32
-	filesAt int64 // what the files' offsets count from
-	listAt  int64
+	Magic, Version uint32
+	Engine         [3]uint32
+	Flags          uint32
+	FilesAt        int64 // what the files' offsets count from
+	ListAt         int64
 }
 
 func readPCK(whole *io.SectionReader) (map[string]entry, error) {
@@ -39,9 +42,9 @@ func readPCK(whole *io.SectionReader) (map[string]entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := fieldsAt(whole, header.listAt)
-	count := list.uint32()
-	if list.failed || count > maxFiles {
+	list := readerAt(whole, header.ListAt)
+	var count uint32
+	if !read(list, &count) || count > maxFiles {
 		return nil, ErrCutShort
 	}
 	entries := map[string]entry{}
@@ -56,98 +59,70 @@ func readPCK(whole *io.SectionReader) (map[string]entry, error) {
 }
 
 func findStart(whole *io.SectionReader) (start int64, found bool) {
-	if fieldsAt(whole, 0).uint32() == magic {
+	hasMagic := func(position int64) bool {
+		var word uint32
+		return read(readerAt(whole, position), &word) && word == magic
+	}
+	if hasMagic(0) {
 		return 0, true
 	}
-	trailer := fieldsAt(whole, whole.Size()-trailerBytes)
-	start = whole.Size() - trailerBytes - trailer.int64()
-	return start, trailer.uint32() == magic && fieldsAt(whole, start).uint32() == magic
+	var size int64
+	read(readerAt(whole, whole.Size()-trailerBytes), &size)
+	start = whole.Size() - trailerBytes - size
+	return start, hasMagic(whole.Size()-4) && hasMagic(start)
 }
 
+// readHeader gives the positions from the start of the file.
 func readHeader(whole *io.SectionReader, start int64) (pckHeader, error) {
-	f := fieldsAt(whole, start)
-	f.skip(4) // the magic
-	header := pckHeader{version: f.uint32()}
-	f.skip(3 * 4) // the engine's version
-	var flags uint32
-	if header.version >= 2 {
-		flags = f.uint32()
-		header.filesAt = f.int64()
-	}
-	if header.version >= 3 || flags&offsetsRelative != 0 {
-		header.filesAt += start
-	}
-	if header.version >= 3 {
-		header.listAt = start + f.int64()
-	} else {
-		header.listAt = f.position + reservedBytes
-	}
-	switch {
-	case f.failed:
+	var header pckHeader
+	if !read(readerAt(whole, start), &header) {
 		return header, ErrCutShort
-	case header.version == 0 || header.version > lastVersion:
-		return header, ErrNoPack
-	case flags&directoryEncrypted != 0:
-		return header, ErrEncrypted
-	default:
-		return header, nil
 	}
+	switch header.Version {
+	case 1:
+		header.Flags, header.FilesAt, header.ListAt = 0, 0, 20+reservedBytes
+	case 2:
+		header.ListAt = 32 + reservedBytes
+	case 3, 4:
+		header.Flags |= offsetsRelative
+	default:
+		return header, ErrNoPack
+	}
+	header.ListAt += start
+	if header.Flags&offsetsRelative != 0 {
+		header.FilesAt += start
+	}
+	if header.Flags&directoryEncrypted != 0 {
+		return header, ErrEncrypted
+	}
+	return header, nil
 }
 
-func readEntry(whole *io.SectionReader, header pckHeader, list *fields) (string, entry, error) {
-	name := strings.TrimPrefix(strings.TrimRight(list.text(), "\x00"), "res://")
-	offset := header.filesAt + list.int64()
-	size := list.int64()
-	list.skip(checksumBytes)
-	if header.version >= 2 && list.uint32()&fileEncrypted != 0 {
-		return "", nil, ErrEncrypted
-	}
-	fits := offset >= 0 && size >= 0 && size <= whole.Size()-offset
-	if list.failed || !fits {
+func readEntry(whole *io.SectionReader, header pckHeader, list io.Reader) (string, entry, error) {
+	var length, flags uint32
+	var offset, size int64
+	if !read(list, &length) || length > maxNameBytes {
 		return "", nil, ErrCutShort
 	}
-	return name, func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(whole, offset, size)), nil }, nil
-}
-
-// fields reads one field after another. Once one is missing, all are zero.
-type fields struct {
-	reader   *bufio.Reader
-	position int64
-	failed   bool
-}
-
-func fieldsAt(whole *io.SectionReader, position int64) *fields {
-	outside := position < 0 || position > whole.Size()
-	return &fields{bufio.NewReader(io.NewSectionReader(whole, position, whole.Size()-position)), position, outside}
-}
-
-func (f *fields) bytes(count int) []byte {
-	data := make([]byte, count)
-	if !f.failed {
-		_, err := io.ReadFull(f.reader, data)
-		f.failed = err != nil
+	name := make([]byte, length)
+	isWhole := read(list, name, &offset, &size, make([]byte, checksumBytes)) && (header.Version == 1 || read(list, &flags))
+	offset += header.FilesAt
+	switch {
+	case flags&fileEncrypted != 0:
+		return "", nil, ErrEncrypted
+	case !isWhole || offset < 0 || size < 0 || size > whole.Size()-offset:
+		return "", nil, ErrCutShort
 	}
-	f.position += int64(count)
-	return data
+	content := func() (io.ReadCloser, error) { return io.NopCloser(io.NewSectionReader(whole, offset, size)), nil }
+	return strings.TrimPrefix(strings.TrimRight(string(name), "\x00"), "res://"), content, nil
 }
 
-func (f *fields) skip(count int) {
-	f.bytes(count)
+// readerAt has nothing to read at a position outside the file.
+func readerAt(whole *io.SectionReader, position int64) io.Reader {
+	return bufio.NewReader(io.NewSectionReader(whole, position, whole.Size()))
 }
 
-func (f *fields) uint32() uint32 {
-	return binary.LittleEndian.Uint32(f.bytes(4))
-}
-
-func (f *fields) int64() int64 {
-	return int64(binary.LittleEndian.Uint64(f.bytes(8))) //nolint:gosec // a value that wraps is outside the file
-}
-
-func (f *fields) text() string {
-	length := f.uint32()
-	if length > maxNameBytes {
-		f.failed = true
-		return ""
-	}
-	return string(f.bytes(int(length)))
+// read fills one field after another, and reports whether all were there.
+func read(from io.Reader, fields ...any) bool {
+	return !slices.ContainsFunc(fields, func(field any) bool { return binary.Read(from, binary.LittleEndian, field) != nil })
 }
