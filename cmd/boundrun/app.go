@@ -35,7 +35,10 @@ func newApp(argv0 string, pauses <-chan bool) *app {
 	}
 	console := newConsole(attended)
 	supervisor := &supervise.Supervisor{Stdin: stdin, Stdout: console.stdout, Stderr: console.stderr, Pauses: pauses, Listener: console}
-	dir, dirErr := workingDirectory()
+	dir, dirErr := os.Getwd()
+	if dirErr != nil {
+		dirErr = fmt.Errorf("cannot tell the working directory: %w", dirErr)
+	}
 	call, shimErr := shim.Enter(argv0)
 	return &app{
 		dir:      dir,
@@ -44,14 +47,6 @@ func newApp(argv0 string, pauses <-chan bool) *app {
 		console:  console,
 		runner:   &run.Runner{Supervisor: supervisor, Attended: attended, Listener: console},
 	}
-}
-
-func workingDirectory() (string, error) {
-	dir, err := os.Getwd()
-	if err != nil {
-		return "", fmt.Errorf("cannot tell the working directory: %w", err)
-	}
-	return dir, nil
 }
 
 // runTask carries out a command line that ends in a report, prints its summary, and gives the exit code.

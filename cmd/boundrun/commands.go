@@ -67,12 +67,12 @@ func (a *app) dispatch(ctx context.Context, args []string) int {
 }
 
 // taskCommand completes a command that ends in a report.
-func (a *app) taskCommand(c *cobra.Command, task config.Task, line *config.CommandLine, shown ...string) *cobra.Command {
+func (a *app) taskCommand(c *cobra.Command, line *config.CommandLine, shown ...string) *cobra.Command {
 	shown = append(shown, "timeout", "max-memory", "min-free", "min-free-start", "wait", "project", "engine",
 		"slots", "alone", "ignore", "fail-on", "report", "junit")
 	line.AddFlags(c.Flags(), shown)
 	c.Run = func(c *cobra.Command, args []string) {
-		line.Task = task
+		line.Task = config.Task(c.Name())
 		line.Words = args
 		a.code = a.runTask(c.Context(), *line)
 	}
@@ -86,7 +86,7 @@ func (a *app) checkCommand(line *config.CommandLine) *cobra.Command {
 		Long: `Import if needed, and then, in one engine start, compile every script and shader, and look through every scene.
 The game does not start. addons/ is checked only when named. Of a Markdown file, the GDScript blocks are compiled.`,
 		Example: "  boundrun check\n  boundrun check player addons/my_plugin\n  boundrun check guide.md",
-	}, config.Check, line, "exclude")
+	}, line, "exclude")
 }
 
 func (a *app) playCommand(line *config.CommandLine) *cobra.Command {
@@ -98,7 +98,7 @@ With no file, explore it for 60 seconds. A playthrough is a JSON file of steps, 
   {"steps": [{"action": "click", "text": "New game"}, {"action": "until", "that": "Wallet.coins >= 3"}]}
 The actions are click, brush, press, type, wait, until, screenshot and explore.`,
 		Example: "  boundrun play\n  boundrun play tests/shop.json",
-	}, config.Play, line, "expect", "watch")
+	}, line, "expect", "watch")
 }
 
 func (a *app) importCommand(line *config.CommandLine) *cobra.Command {
@@ -106,7 +106,7 @@ func (a *app) importCommand(line *config.CommandLine) *cobra.Command {
 		Use:               "import",
 		Short:             "Import the project if a class or an asset is new",
 		ValidArgsFunction: cobra.NoFileCompletions,
-	}, config.Import, line)
+	}, line)
 }
 
 func (a *app) verifyCommand(line *config.CommandLine) *cobra.Command {
@@ -119,7 +119,7 @@ func (a *app) verifyCommand(line *config.CommandLine) *cobra.Command {
 			file, _ := config.Find(a.dir) // a broken file completes nothing
 			return file.GateNames(), cobra.ShellCompDirectiveNoFileComp
 		},
-	}, config.Verify, line, "keep-going")
+	}, line, "keep-going")
 }
 
 // buildVersion names the release, or else the commit that Go recorded.

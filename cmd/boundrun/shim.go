@@ -1,8 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
+	"os"
 	"slices"
 
 	"boundrun/internal/config"
@@ -23,7 +23,7 @@ func opensEditorAsShim(argv0 string, args []string) bool {
 	if !godot.IsEngine(argv0) || shim.StandsForScriptsEngine(argv0) {
 		return false
 	}
-	dir, err := workingDirectory()
+	dir, err := os.Getwd()
 	// Read as Godot 4, where -q does not quit, a doubtful line counts as an editor, and no limit can end one.
 	parsed := godot.ParseArgs(args, dir, 4)
 	return err == nil && (parsed.Interactive() || parsed.OpensProjectManager())
@@ -31,9 +31,9 @@ func opensEditorAsShim(argv0 string, args []string) bool {
 
 // becomeEditor lets the editor take this process's place, untouched. No fault in a setting keeps a person from it.
 func becomeEditor(argv0 string, args []string) int {
-	dir, dirErr := workingDirectory()
-	call, shimErr := shim.Enter(argv0)
-	if err := cmp.Or(dirErr, shimErr); err != nil {
+	dir, _ := os.Getwd() // opensEditorAsShim has asked
+	call, err := shim.Enter(argv0)
+	if err != nil {
 		return fail(verdict.ExitBroken, err)
 	}
 	engine, err := run.ReadSettings(shimCommandLine(call, args, dir), call).FindEngine(true)

@@ -2,7 +2,6 @@ package artifact
 
 import (
 	"bytes"
-	"context"
 	"crypto/sha256"
 	"fmt"
 	"image"
@@ -16,8 +15,6 @@ import (
 	"strings"
 
 	_ "golang.org/x/image/webp" // likewise
-
-	"boundrun/internal/verdict"
 )
 
 // maxPixels holds an 8K screenshot twice over.
@@ -29,42 +26,25 @@ type pictureCheck struct {
 	seen                      map[string]string // paths by their pixels' sum
 }
 
-// checkUntil gives up when ctx ends, since a decoder cannot be stopped, and a large picture takes seconds.
-func (c *pictureCheck) checkUntil(ctx context.Context, path string) []verdict.Error {
-	done := make(chan []verdict.Error, 1)
-	go func() { done <- c.check(path) }()
-	select {
-	case errors := <-done:
-		return errors
-	case <-ctx.Done():
-		return nil
-	}
-}
-
-func (c *pictureCheck) check(path string) []verdict.Error {
+// check gives no message for a sound picture, or for another kind of file.
+func (c pictureCheck) check(path string) (message, hint string) {
 	if !slices.Contains([]string{".png", ".jpg", ".jpeg", ".webp"}, strings.ToLower(filepath.Ext(path))) {
-		return nil
+		return "", ""
 	}
 	picture, err := readPicture(path)
 	if err != nil {
-		return []verdict.Error{{Message: fmt.Sprintf("%s is no readable picture: %v", path, err), Count: 1}}
+		return fmt.Sprintf("%s is no readable picture: %v", path, err), ""
 	}
 	sum, flat := fingerprint(picture)
 	twin, repeated := c.seen[sum]
 	c.seen[sum] = path
 	switch {
 	case flat && !c.allowFlat:
-		return []verdict.Error{{
-			Message: path + " is one flat colour, as when nothing was drawn", Count: 1,
-			Hint: "take it after a frame has been drawn; if it is meant, pass --allow-pictures flat",
-		}}
+		return path + " is one flat colour, as when nothing was drawn", "take it after a frame has been drawn; if it is meant, pass --allow-pictures flat"
 	case repeated && !c.allowIdentical:
-		return []verdict.Error{{
-			Message: fmt.Sprintf("%s and %s are identical, as when the game has frozen", twin, path), Count: 1,
-			Hint: "if that is meant, pass --allow-pictures identical",
-		}}
+		return twin + " and " + path + " are identical, as when the game has frozen", "if that is meant, pass --allow-pictures identical"
 	default:
-		return nil
+		return "", ""
 	}
 }
 

@@ -27,33 +27,36 @@ const largePack = 250 * limits.MB
 
 // Outputs is the files that a run must write, and what lay there before it.
 type Outputs struct {
-	options config.Options
-	project string
-	wanted  []wantedFiles
-	export  string
+	wanted   []wantedFiles
+	pictures pictureCheck
+	export   string // its path, if that is all that is wanted
 }
 
 type wantedFiles struct {
-	label    string
-	pattern  string // absolute
-	isExport bool
-	before   map[string]fs.FileInfo
+	label   string
+	pattern string // absolute
+	before  map[string]fs.FileInfo
 }
 
-// ExpectOutputs notes what lies where a run is to write: at the globs of --produces, and at exportPath, which may be empty.
-func ExpectOutputs(options config.Options, project, exportPath string) Outputs {
-	o := Outputs{options: options, project: project, export: exportPath}
+// ExpectOutputs notes what lies at the globs of --produces.
+func ExpectOutputs(options config.Options, project string) Outputs {
+	o := Outputs{pictures: pictureCheck{options.AllowFlat, options.AllowIdentical, map[string]string{}}}
 	for _, setting := range options.Produces {
 		pattern, _ := setting.Path()
 		if strings.HasPrefix(setting.Value, "res://") {
 			pattern = godot.FilePath(setting.Value, project)
 		}
-		o.wanted = append(o.wanted, wantedFiles{label: setting.Value, pattern: pattern, before: matchFiles(pattern)})
-	}
-	if exportPath != "" {
-		o.wanted = append(o.wanted, wantedFiles{label: exportPath, pattern: exportPath, isExport: true, before: matchFiles(exportPath)})
+		o.wanted = append(o.wanted, wantedFiles{setting.Value, pattern, matchFiles(pattern)})
 	}
 	return o
+}
+
+// ExpectExport notes what lies where an export is to write, if that is known.
+func ExpectExport(path string) Outputs {
+	if path == "" {
+		return Outputs{}
+	}
+	return Outputs{wanted: []wantedFiles{{path, path, matchFiles(path)}}, export: path}
 }
 
 // splitPattern takes as much of a pattern literally as exists, so that folders may have brackets in their names.
@@ -84,43 +87,44 @@ func matchFiles(pattern string) map[string]fs.FileInfo {
 
 // Check adds to the facts what the run wrote, and what it should have. It gives up when ctx ends.
 func (o Outputs) Check(ctx context.Context, facts *verdict.Facts) {
-	pictures := pictureCheck{allowFlat: o.options.AllowFlat, allowIdentical: o.options.AllowIdentical, seen: map[string]string{}}
-	seen := map[string]bool{}
+	var all []string
 	for _, wanted := range o.wanted {
 		written := wanted.written()
 		if len(written) == 0 {
 			facts.AddError(wanted.describeAbsence())
 		}
-		for _, path := range written {
-			if seen[path] || ctx.Err() != nil {
-				continue
-			}
-			seen[path] = true
-			mayBeEmpty := wanted.isExport && path != o.export
-			hasContent := addProduced(path, mayBeEmpty, facts)
-			if hasContent && !wanted.isExport {
-				facts.CheckErrors = append(facts.CheckErrors, pictures.checkUntil(ctx, path)...)
-			}
-			if dir := filepath.Dir(path); !wanted.isExport && len(facts.Hints) == 0 && engineSees(dir, o.project) {
-				facts.Hints = append(facts.Hints, describeExposure(dir, o.project))
-			}
+		all = append(all, written...)
+	}
+	slices.Sort(all)
+	for _, path := range slices.Compact(all) {
+		if ctx.Err() == nil {
+			o.checkFile(path, facts)
 		}
 	}
-	o.warnOfLargePacks(facts, seen)
 }
 
-// addProduced lists a file in the report, and reports whether it has content.
-func addProduced(path string, mayBeEmpty bool, facts *verdict.Facts) bool {
+func (o Outputs) checkFile(path string, facts *verdict.Facts) {
 	file, err := describeFile(path)
 	if err != nil {
 		facts.AddError(fmt.Sprintf("cannot read what the run wrote: %v", err), "")
-		return false
+		return
 	}
 	facts.Evidence.Produced = append(facts.Evidence.Produced, file)
-	if file.Bytes == 0 && !mayBeEmpty {
+	if file.Bytes == 0 && (o.export == "" || path == o.export) { // an exported folder may hold empty files
 		facts.AddError(path+" is empty", "")
+	} else if o.export == "" {
+		if message, hint := o.pictures.check(path); message != "" {
+			facts.AddError(message, hint)
+		}
 	}
-	return file.Bytes > 0
+	pack := path
+	if path == o.export {
+		pack = strings.TrimSuffix(path, filepath.Ext(path)) + ".pck"
+	}
+	if info, err := os.Stat(pack); err == nil && filepath.Ext(pack) == ".pck" && limits.Size(info.Size()) > largePack {
+		facts.Evidence.Notes = append(facts.Evidence.Notes, fmt.Sprintf(
+			"warning: %s is %v, above %v; a browser holds the whole pack in memory", pack, limits.Size(info.Size()), largePack))
+	}
 }
 
 func (w wantedFiles) describeAbsence() (message, hint string) {
@@ -144,37 +148,4 @@ func (w wantedFiles) written() []string {
 		return disk.Unchanged(w.before[path], info)
 	})
 	return slices.Sorted(maps.Keys(now))
-}
-
-func (o Outputs) warnOfLargePacks(facts *verdict.Facts, written map[string]bool) {
-	if o.export != "" {
-		written[strings.TrimSuffix(o.export, filepath.Ext(o.export))+".pck"] = true
-	}
-	for _, path := range slices.Sorted(maps.Keys(written)) {
-		if info, err := os.Stat(path); err == nil && filepath.Ext(path) == ".pck" && limits.Size(info.Size()) > largePack {
-			facts.Evidence.Notes = append(facts.Evidence.Notes, fmt.Sprintf(
-				"warning: %s is %v, above %v; a browser holds the whole pack in memory", path, limits.Size(info.Size()), largePack))
-		}
-	}
-}
-
-// engineSees reports whether the engine would import and export what lies in dir.
-func engineSees(dir, project string) bool {
-	inside, ok := disk.Inside(project, dir)
-	if project == "" || !ok {
-		return false
-	}
-	for ; inside != "."; inside = filepath.Dir(inside) {
-		if strings.HasPrefix(filepath.Base(inside), ".") || disk.IsFile(filepath.Join(project, inside, ".gdignore")) {
-			return false
-		}
-	}
-	return true
-}
-
-func describeExposure(dir, project string) string {
-	if dir == project {
-		return "the engine will import what the run wrote into the project; write it to a folder that holds an empty .gdignore"
-	}
-	return "the engine will import what the run wrote; put an empty .gdignore in " + dir
 }

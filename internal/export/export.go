@@ -14,7 +14,6 @@ import (
 
 	"boundrun/internal/artifact"
 	"boundrun/internal/check"
-	"boundrun/internal/config"
 	"boundrun/internal/godot"
 	"boundrun/internal/pack"
 	"boundrun/internal/run"
@@ -40,7 +39,7 @@ func exportAndInspect(ctx context.Context, job *run.Job) verdict.Facts {
 		return verdict.Refused(err)
 	}
 	e := exporter{Job: job, path: job.Project().ExportPath(job.Engine().Args), began: time.Now()}
-	outputs := artifact.ExpectOutputs(config.Options{}, job.Project().Dir, e.path)
+	outputs := artifact.ExpectExport(e.path)
 	facts := e.runAlone(ctx)
 	facts.Incidental = append(facts.Incidental, imports...)
 	if !facts.Result.Ending.Completed() {

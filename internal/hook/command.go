@@ -10,21 +10,18 @@ import (
 	"boundrun/limits"
 )
 
-// bareEngine is a command that starts the engine without boundrun.
-type bareEngine struct {
-	edits []edit   // put it under boundrun; none if the agent has to write another line
-	flags []string // that those give to boundrun
-}
+// correction is the edits that put a bare engine under boundrun. It is empty if the agent has to write another line.
+type correction []edit
 
 // bareEngine looks behind the command's launcher, and its prefixes such as xvfb-run.
 // boundrun goes before the prefixes, and so ends them too.
-func (c command) bareEngine(line string) (engine bareEngine, found bool) {
+func (c command) bareEngine(line string) (edits correction, found bool) {
 	words := launched(c.words)
 	if program, isEngine := godot.SplitCommand(texts(words), godot.IsEngine); isEngine {
 		return c.corrected(line, words[0].start, words[:len(program.Prefix)], program.Args), !onlyAsks(program.Args)
 	}
 	program, found := godot.BehindWrappers(texts(words))
-	return bareEngine{}, found && startsEngineIndirectly(words[len(program.Prefix):])
+	return nil, found && startsEngineIndirectly(words[len(program.Prefix):])
 }
 
 // onlyAsks reports whether the engine is asked for its version or help, which needs no boundrun.
@@ -33,31 +30,30 @@ func onlyAsks(args []string) bool {
 }
 
 // corrected puts boundrun at the given place, before an engine that has these prefixes and arguments.
-func (c command) corrected(line string, at int, prefixes []word, args []string) bareEngine {
+func (c command) corrected(line string, at int, prefixes []word, args []string) correction {
 	// Godot 3's -q quits, and is the only way in which it differs here.
 	if godot.ParseArgs(args, "", 4).Interactive() && !slices.Contains(args, "-q") {
-		return bareEngine{[]edit{insertion(at, "boundrun --watch ")}, []string{"--watch"}}
+		return correction{insertion(at, "boundrun --watch ")}
 	}
 	if c.ending.staysPipe {
-		return bareEngine{}
+		return nil
 	}
-	engine := bareEngine{edits: slices.Clone(c.ending.edits)}
+	edits, wrapper := slices.Clone(c.ending.edits), "boundrun "
 	if c.ending.isViewed {
-		engine.flags = append(engine.flags, "--quiet")
+		wrapper += "--quiet "
 	}
 	// Under boundrun, timeout(1) would kill a healthy game, and would not lift the limit of anything else.
 	if timeout := findTimeout(prefixes); timeout != nil {
 		duration := timeout[len(timeout)-1]
-		flag := "--timeout"
+		flag := "--timeout "
 		if playsUntilStopped(args) && strings.Trim(duration.text, "0s") != "" {
-			flag = "--run-for"
+			flag = "--run-for "
 		}
-		engine.flags = append(engine.flags, flag, duration.of(line))
+		wrapper += flag + duration.of(line) + " "
 		rest := strings.TrimLeft(line[duration.end:], " \t")
-		engine.edits = append(engine.edits, edit{span: span{timeout[0].start, len(line) - len(rest)}})
+		edits = append(edits, edit{span: span{timeout[0].start, len(line) - len(rest)}})
 	}
-	engine.edits = append(engine.edits, insertion(at, strings.Join(append([]string{"boundrun"}, engine.flags...), " ")+" "))
-	return engine
+	return append(edits, insertion(at, wrapper))
 }
 
 // findTimeout gives the words from `timeout` to its duration, if boundrun can read that or a variable holds it.

@@ -26,22 +26,18 @@ func deletionWithSpaceBefore(line string, s span) edit {
 	return edit{span: s}
 }
 
-// applyEdits makes an edit once, though several commands may ask for it. Insertions at one place keep their order.
+// applyEdits makes an edit once, though several commands may ask for it. At one place, `set -o` goes before `boundrun`.
 func applyEdits(line string, edits []edit) string {
-	slices.SortStableFunc(edits, func(a, b edit) int {
-		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end))
+	slices.SortFunc(edits, func(a, b edit) int {
+		return cmp.Or(cmp.Compare(a.start, b.start), cmp.Compare(a.end, b.end), cmp.Compare(b.text, a.text))
 	})
 	var out strings.Builder
 	copied := 0
-	made := map[edit]bool{}
-	for _, e := range edits {
-		if e.start < copied || made[e] {
-			continue
+	for _, e := range slices.Compact(edits) {
+		if e.start >= copied {
+			out.WriteString(line[copied:e.start] + e.text)
+			copied = e.end
 		}
-		made[e] = true
-		out.WriteString(line[copied:e.start])
-		out.WriteString(e.text)
-		copied = e.end
 	}
 	return out.String() + line[copied:]
 }

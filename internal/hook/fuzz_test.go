@@ -20,9 +20,9 @@ func FuzzCorrection(f *testing.F) {
 		f.Add(line)
 	}
 	f.Fuzz(func(t *testing.T, line string) {
-		for _, language := range []shell{bash, powerShell} {
+		for isBash, language := range map[bool]shell{true: bashCommands, false: powerShellCommands} {
 			engines, _ := findBareEngines(line, language)
-			_, corrected, found := strings.Cut(reason(line, engines, language == powerShell), "Run this instead:\n")
+			_, corrected, found := strings.Cut(reason(line, engines, !isBash), "Run this instead:\n")
 			if len(engines) == 0 || !found {
 				continue
 			}
@@ -30,7 +30,7 @@ func FuzzCorrection(f *testing.F) {
 				t.Errorf("%q became %q", line, corrected)
 			}
 			_, err := syntax.NewParser().Parse(strings.NewReader(corrected), "")
-			if language == bash && err != nil {
+			if isBash && err != nil {
 				t.Errorf("%q became %q: %v", line, corrected, err)
 			}
 		}

@@ -17,16 +17,17 @@ import (
 // Answer reads one hook call and gives the reply: a denial, or no opinion. It never approves,
 // since that would skip the user's own permission prompt.
 func Answer(input io.Reader) []byte {
-	c, ok := readCall(input)
-	if !ok {
+	data, _ := io.ReadAll(io.LimitReader(input, textfile.Limit)) // a call that is cut short does not parse
+	// On Windows, Cursor's call comes behind one or more byte-order marks, some of them garbled.
+	_, object, _ := strings.Cut(textfile.Decode(data), "{")
+	var c call
+	if json.Unmarshal([]byte("{"+object), &c) != nil {
 		return nil
 	}
 	line := strings.ReplaceAll(c.line(), "\r\n", "\n")
-	engines, language := findBareEngines(line, c.shells()...)
-	if len(engines) > 0 {
-		// Cursor reads the code itself, from a shell that it goes on using.
-		losesExitCode := language == powerShell && !c.fromCursor()
-		return c.denial(reason(line, engines, losesExitCode))
+	if corrections, isPowerShell := c.corrections(line); len(corrections) > 0 {
+		// Cursor reads the exit code itself, from a shell that it goes on using.
+		return c.denial(reason(line, corrections, isPowerShell && !c.fromCursor()))
 	}
 	if c.fromCursor() {
 		return []byte("{}\n") // Cursor can take an empty reply for a broken hook, and block the command
@@ -45,14 +46,6 @@ type call struct {
 	CodexTurnID   string `json:"turn_id"`
 	CursorCommand string `json:"command"`
 	CursorVersion string `json:"cursor_version"`
-}
-
-func readCall(input io.Reader) (c call, ok bool) {
-	data, _ := io.ReadAll(io.LimitReader(input, textfile.Limit)) // a call that is cut short does not parse
-	// On Windows, Cursor's call comes behind one or more byte-order marks, some of them garbled.
-	_, object, _ := strings.Cut(textfile.Decode(data), "{")
-	err := json.Unmarshal([]byte("{"+object), &c)
-	return c, err == nil
 }
 
 // Cursor also runs the hooks in Claude Code's settings, and names their event its own way.
@@ -75,19 +68,22 @@ func (c call) line() string {
 	return cmp.Or(c.CursorCommand, c.ToolInput.Command)
 }
 
-// shells lists those that may get the line, the likeliest first. Only Claude Code says which it is:
+// corrections reads the line in the likeliest language that can parse it. Only Claude Code says which it is:
 // Codex calls PowerShell "Bash" too.
-func (c call) shells() []shell {
+func (c call) corrections(line string) (corrections []correction, isPowerShell bool) {
+	if len(line) > maxLine {
+		return nil, false
+	}
+	isCertain := strings.EqualFold(c.Tool, "PowerShell") || strings.HasPrefix(line, "& ")
 	onWindows := runtime.GOOS == "windows" || strings.Index(c.Dir, `:\`) == 1
 	hidesItsShell := c.CodexTurnID != "" || c.fromCursor() || c.fromGemini()
-	switch {
-	case strings.EqualFold(c.Tool, "PowerShell") || strings.HasPrefix(c.line(), "& "):
-		return []shell{powerShell}
-	case onWindows && hidesItsShell:
-		return []shell{powerShell, bash}
-	default:
-		return []shell{bash}
+	if isCertain || (onWindows && hidesItsShell) {
+		if corrections, parses := findBareEngines(line, powerShellCommands); parses || isCertain {
+			return corrections, true
+		}
 	}
+	corrections, _ = findBareEngines(line, bashCommands)
+	return corrections, false
 }
 
 // denial holds no field beyond the agent's own: Codex runs the command if it meets an unknown one.

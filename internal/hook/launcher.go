@@ -34,18 +34,18 @@ func launched(words []word) []word {
 // startsEngineIndirectly reports whether the first word is a shell or Start-Process, and is told to run a bare engine.
 func startsEngineIndirectly(words []word) bool {
 	args := words[1:]
-	var engines []bareEngine
+	var engines []correction
 	switch disk.ProgramName(words[0].text) {
 	case "sh", "bash", "zsh", "dash":
 		if script := after(args, "-c", "-lc", "-ec"); len(script) > 0 && args[0].text != "-n" { // which only checks it
-			engines, _ = findBareEngines(script[0].text, bash)
+			engines, _ = findBareEngines(script[0].text, bashCommands)
 		}
 	case "pwsh", "powershell", "cmd": // the lines of cmd are near enough; Git Bash needs its slash doubled
 		script := after(args, "-command", "-c", "/c", "//c")
 		if len(script) != 1 {
 			return beginsWithEngine(script)
 		}
-		engines, _ = findBareEngines(script[0].text, powerShell)
+		engines, _ = findBareEngines(script[0].text, powerShellCommands)
 	case "start-process", "start":
 		return beginsWithEngine(afterOptions(args, "-ArgumentList", "-WorkingDirectory"))
 	}

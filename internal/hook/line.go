@@ -15,13 +15,8 @@ const (
 	unknownText = "907183"
 )
 
-// shell is a language that a line may be written in.
-type shell int
-
-const (
-	bash shell = iota
-	powerShell
-)
+// shell lists the commands of a line in one language.
+type shell func(line string) (commands []command, parses bool)
 
 // command is one program of a line, with its arguments.
 type command struct {
@@ -47,28 +42,15 @@ type span struct {
 	start, end int
 }
 
-// findBareEngines reads the line as the first of the shells that can parse it.
-func findBareEngines(line string, shells ...shell) (engines []bareEngine, language shell) {
-	if len(line) > maxLine {
-		return nil, bash
+// findBareEngines gives a correction for each bare engine of a line, if the shell can parse that.
+func findBareEngines(line string, read shell) (corrections []correction, parses bool) {
+	commands, parses := read(line)
+	for _, c := range commands {
+		if edits, found := c.bareEngine(line); found {
+			corrections = append(corrections, edits)
+		}
 	}
-	for _, language := range shells {
-		read := bashCommands
-		if language == powerShell {
-			read = powerShellCommands
-		}
-		commands, parses := read(line)
-		if !parses {
-			continue
-		}
-		for _, c := range commands {
-			if engine, found := c.bareEngine(line); found {
-				engines = append(engines, engine)
-			}
-		}
-		return engines, language
-	}
-	return nil, bash
+	return corrections, parses
 }
 
 // variableText goes by a variable's name alone: the engine for those that name one, and otherwise unknownText.

@@ -23,40 +23,24 @@ const (
 const maxCorrectedLine = 8000
 
 // reason tells the agent why its line is denied, and gives the line to send in its place if there is one.
-func reason(line string, engines []bareEngine, losesExitCode bool) string {
-	var edits []edit
-	var flags []string
-	for _, engine := range engines {
-		if len(engine.edits) == 0 || len(line) > maxCorrectedLine {
-			return withoutCorrection
-		}
-		edits = append(edits, engine.edits...)
-		flags = append(flags, engine.flags...)
-	}
-	corrected := applyEdits(line, edits)
+func reason(line string, corrections []correction, losesExitCode bool) string {
+	corrected := applyEdits(line, slices.Concat(corrections...))
 	if losesExitCode {
 		corrected = withExitCode(corrected)
 	}
-	if strings.ContainsFunc(corrected, steersTerminal) {
+	isEmpty := func(c correction) bool { return len(c) == 0 }
+	if slices.ContainsFunc(corrections, isEmpty) || len(line) > maxCorrectedLine || strings.ContainsFunc(corrected, steersTerminal) {
 		return withoutCorrection
 	}
-
 	text := introduction
-	if slices.Contains(flags, "--watch") {
-		text += aboutWatch
-	}
-	if slices.Contains(flags, "--quiet") {
-		text += aboutQuiet
-	}
-	if slices.Contains(flags, "--run-for") {
-		text += aboutRunFor
+	for _, flag := range []struct{ name, about string }{{"--watch", aboutWatch}, {"--quiet", aboutQuiet}, {"--run-for", aboutRunFor}} {
+		if strings.Count(corrected, flag.name) > strings.Count(line, flag.name) {
+			text += flag.about
+		}
 	}
 	return text + "Run this instead:\n" + corrected
 }
 
 func steersTerminal(r rune) bool {
-	if r == '\n' || r == '\t' {
-		return false
-	}
-	return unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 }

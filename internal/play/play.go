@@ -45,7 +45,7 @@ func Run(ctx context.Context, runner *run.Runner, request run.Request) verdict.R
 		return job.Conclude(ctx, verdict.Refused(err))
 	}
 
-	asked := artifact.ExpectOutputs(job.Options(), job.Project().Dir, "")
+	asked := artifact.ExpectOutputs(job.Options(), job.Project().Dir)
 	var starts []verdict.Facts
 	var details []string
 	for _, p := range playthroughs {
@@ -144,7 +144,7 @@ func expectPictures(job *run.Job, t task) artifact.Outputs {
 			options.Produces = append(options.Produces, config.Setting{Value: filepath.Join(t.Shots, fmt.Sprint(s["name"], ".png"))})
 		}
 	}
-	return artifact.ExpectOutputs(options, job.Project().Dir, "")
+	return artifact.ExpectOutputs(options, job.Project().Dir)
 }
 
 // takeMissed gives the patterns that a round has not met, and takes their errors out of its facts.

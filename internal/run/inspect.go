@@ -13,7 +13,7 @@ import (
 // noteFilesBefore remembers what inspect compares with.
 func (t *tree) noteFilesBefore() {
 	primary := t.primary()
-	t.outputs = artifact.ExpectOutputs(primary.options, primary.project.Dir, "")
+	t.outputs = artifact.ExpectOutputs(primary.options, primary.project.Dir)
 	t.projectFile = artifact.SnapshotProjectFile(primary.project, t.job.lastingDir, primary.kind.usesEditor())
 	if t.job.wantsReport() {
 		t.scripts = t.namedScripts()
