@@ -3,6 +3,7 @@ package lock
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"time"
 
@@ -52,5 +53,5 @@ func (r Run) Local() bool {
 }
 
 func (r Run) isAncestor() bool {
-	return r.Local() && platform.IsAncestor(r.PID, r.Birth)
+	return r.Local() && slices.ContainsFunc(platform.Ancestors(platform.Self()), platform.Process{PID: r.PID, Start: r.Birth}.Is)
 }

@@ -5,23 +5,24 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 
 	"boundrun/internal/disk"
 
 	"golang.org/x/sys/windows"
 )
 
-// commandLine gives the program and line that start a command. Each program splits its line by itself,
+// howToStart gives the program and line that start a command. Each program splits its line by itself,
 // and cmd.exe and Git Bash do so in ways of their own.
-func commandLine(path string, args []string) (program, line string, err error) {
+func howToStart(c Command) (program string, system *syscall.SysProcAttr, err error) {
+	program, line := c.Path, windows.ComposeCommandLine(c.Args)
 	switch {
-	case hasExtension(path, ".cmd", ".bat"):
-		return batchCommandLine(path, args[1:])
-	case isGitBash(path):
-		return path, gitBashCommandLine(args), nil
-	default:
-		return path, windows.ComposeCommandLine(args), nil
+	case hasExtension(c.Path, ".cmd", ".bat"):
+		program, line, err = batchCommandLine(c.Path, c.Args[1:])
+	case isGitBash(c.Path):
+		line = gitBashCommandLine(c.Args)
 	}
+	return program, &syscall.SysProcAttr{CmdLine: line}, err
 }
 
 // batchCommandLine runs a file such as npx.cmd through cmd.exe, which would read `&` or `%` in an argument as its own.

@@ -5,19 +5,39 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"boundrun/internal/disk"
 )
 
 // LockedByAncestor reports whether a process above this one, its front included, holds a lock on the file.
 func LockedByAncestor(path string) bool {
 	self, _ := readProcess(os.Getpid())
-	return slices.ContainsFunc(ancestors(self), func(p Process) bool { return useOf(path, p) == locked })
+	return slices.ContainsFunc(Ancestors(self), func(p Process) bool {
+		_, locked := useOf(path, p)
+		return locked
+	})
+}
+
+// useOf tells whether a process has the file open, and whether it holds a lock on it.
+func useOf(path string, p Process) (open, locked bool) {
+	dir := procDir(p.PID)
+	descriptors, _ := os.ReadDir(dir + "/fd") // another user's are hidden
+	for _, fd := range descriptors {
+		// The name is compared first, since a stat can hang on a file of a dead network share.
+		link := dir + "/fd/" + fd.Name()
+		if target, _ := os.Readlink(link); strings.HasSuffix(target, filepath.Base(path)) && disk.SameFile(link, path) {
+			open = true
+			locked = locked || strings.Contains(readKernelFile(dir+"/fdinfo/"+fd.Name()), "FLOCK")
+		}
+	}
+	return open, locked
 }
 
 // LockHolder names a process that holds a lock on the file, where the system tells.
 func LockHolder(path string) (Process, bool) {
 	processes, _ := listProcesses()
 	for _, p := range processes {
-		if useOf(path, p) == locked {
+		if _, locked := useOf(path, p); locked {
 			return p, true
 		}
 	}
@@ -26,36 +46,6 @@ func LockHolder(path string) (Process, bool) {
 
 // WaitsOn reports whether the process has the file open without holding a lock on it.
 func WaitsOn(p Process, path string) bool {
-	return useOf(path, p) == openWithoutLock
-}
-
-// fileUse is what a process does with a file.
-type fileUse int
-
-const (
-	notOpen fileUse = iota
-	openWithoutLock
-	locked
-)
-
-func useOf(path string, p Process) fileUse {
-	file, _ := os.Stat(path)
-	dir := procDir(p.PID)
-	descriptors, _ := os.ReadDir(dir + "/fd") // another user's are hidden
-	use := notOpen
-	for _, fd := range descriptors {
-		// The name is compared first, since a stat can hang on a file of a dead network share.
-		link := dir + "/fd/" + fd.Name()
-		if target, _ := os.Readlink(link); !strings.HasSuffix(target, filepath.Base(path)) {
-			continue
-		}
-		if info, _ := os.Stat(link); !os.SameFile(info, file) {
-			continue
-		}
-		if strings.Contains(readKernelFile(dir+"/fdinfo/"+fd.Name()), "FLOCK") {
-			return locked
-		}
-		use = openWithoutLock
-	}
-	return use
+	open, locked := useOf(path, p)
+	return open && !locked
 }

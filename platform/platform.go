@@ -7,9 +7,6 @@
 //
 // On Unix, boundrun is two processes. The front is the one that the caller started. It starts the keeper, which
 // does all the work in a session of its own, so that whichever of them is killed, the other ends the tree.
-//
-// The build tag macsim makes a Linux binary follow its tree as macOS does, for tests.
-// The tag macsandbox adds the limits of an agent's sandbox.
 package platform
 
 import "os"

@@ -2,7 +2,6 @@ package platform
 
 import (
 	"fmt"
-	"slices"
 	"time"
 )
 
@@ -22,6 +21,11 @@ type Process struct {
 
 func (p Process) String() string {
 	return fmt.Sprintf("%s (pid %d)", p.Name, p.PID)
+}
+
+// Is reports whether the two are one process, perhaps at different moments.
+func (p Process) Is(other Process) bool {
+	return p.PID == other.PID && p.Start == other.Start
 }
 
 // Program is a process of this machine with what it was asked to do.
@@ -78,17 +82,11 @@ func Alive(pid int, start uint64) bool {
 // stillExists reports whether p's pid is still p's, if only as a zombie.
 func stillExists(p Process) bool {
 	now, err := readProcess(p.PID)
-	return err == nil && now.Start == p.Start
+	return err == nil && now.Is(p)
 }
 
-// IsAncestor reports whether the process with that pid and start time is above this boundrun.
-// The two must be of this PIDSpace.
-func IsAncestor(pid int, start uint64) bool {
-	return slices.ContainsFunc(ancestors(Self()), func(p Process) bool { return p.PID == pid && p.Start == start })
-}
-
-// ancestors lists the live processes above p, the nearest first.
-func ancestors(p Process) []Process {
+// Ancestors lists the live processes above p, the nearest first.
+func Ancestors(p Process) []Process {
 	const deepest = 200
 	var line []Process
 	for len(line) < deepest {
@@ -101,6 +99,38 @@ func ancestors(p Process) []Process {
 		p = parent
 	}
 	return line
+}
+
+// Descendants picks from a snapshot the processes that isRoot matches, and all that descend from those.
+func Descendants(snapshot []Process, isRoot func(Process) bool) []Process {
+	var found []Process
+	children := make(map[int][]Process)
+	for _, p := range snapshot {
+		if isRoot(p) {
+			found = append(found, p)
+		} else {
+			children[p.Parent] = append(children[p.Parent], p)
+		}
+	}
+	for i := 0; i < len(found); i++ { // it grows meanwhile
+		parent := found[i]
+		for _, child := range children[parent.PID] {
+			if child.Start >= parent.Start { // an older process is the child of whoever had that pid before
+				found = append(found, child)
+			}
+		}
+		delete(children, parent.PID)
+	}
+	return found
+}
+
+// Among gives a test for whether a process is one of the given ones.
+func Among(processes []Process) func(Process) bool {
+	byPID := make(map[int]Process, len(processes))
+	for _, p := range processes {
+		byPID[p.PID] = p
+	}
+	return func(p Process) bool { return byPID[p.PID].Is(p) }
 }
 
 // readProcesses leaves out those that have ended or cannot be read.

@@ -1,5 +1,3 @@
-//go:build !macsim
-
 package platform
 
 import "os"

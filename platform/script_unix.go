@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -28,4 +29,9 @@ func interpreterFor(path string) ([]string, error) {
 	default:
 		return []string{"/bin/sh", path}, nil
 	}
+}
+
+// howToStart has nothing to add: the kernel takes a command's arguments one by one.
+func howToStart(c Command) (program string, system *syscall.SysProcAttr, err error) {
+	return c.Path, nil, nil
 }

@@ -53,9 +53,9 @@ func TestScriptsGetGitBashAndPowerShell(t *testing.T) {
 		want("test.ps1", write(name, ""), "-NoProfile", "-ExecutionPolicy", "Bypass", "-Command", powerShellCall("test.ps1", []string{"x"}))
 	}
 
-	_, line, err := commandLine(bash, []string{"bash", "*.gd", "it's", `a\"b`})
-	if wantLine := `bash "*.gd" "it's" "a\\\"b"`; line != wantLine || err != nil {
-		t.Errorf("have %s, %v; want %s", line, err, wantLine)
+	_, system, err := howToStart(Command{Path: bash, Args: []string{"bash", "*.gd", "it's", `a\"b`}})
+	if wantLine := `bash "*.gd" "it's" "a\\\"b"`; system.CmdLine != wantLine || err != nil {
+		t.Errorf("have %s, %v; want %s", system.CmdLine, err, wantLine)
 	}
 }
 

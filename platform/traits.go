@@ -2,8 +2,11 @@ package platform
 
 import (
 	"errors"
+	"os"
 	"runtime"
 	"syscall"
+
+	"boundrun/internal/disk"
 )
 
 // What a system allows.
@@ -21,4 +24,11 @@ const (
 func IsSharingViolation(err error) bool {
 	const sharingViolation = syscall.Errno(32)
 	return runtime.GOOS == "windows" && errors.Is(err, sharingViolation)
+}
+
+// InWSL reports whether this is Linux under Windows, where a .exe runs outside of all that Linux can see.
+// The kernel's name would not tell: Docker Desktop's containers have the same one.
+func InWSL() bool {
+	const interop = "/proc/sys/fs/binfmt_misc/WSLInterop" // sudo and ssh drop the variable
+	return runtime.GOOS == "linux" && (os.Getenv("WSL_DISTRO_NAME") != "" || disk.Exists(interop) || disk.Exists(interop+"-late"))
 }

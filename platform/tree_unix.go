@@ -12,7 +12,7 @@ import (
 
 // Tree is the commands that it started and all their descendants. A process has one Tree at a time.
 type Tree struct {
-	family      family
+	isRoot      func(Process) bool // matches the processes that belong to it whatever their parent
 	table       processTable
 	members     []Process // at the latest scan, zombies included
 	commandPIDs []int
@@ -28,7 +28,7 @@ func NewTree(commands int) (*Tree, error) {
 		beforeProcessesRunOut(reserveKeeperThreads)
 	}
 	openTrees.Add(1)
-	return &Tree{family: family{isRoot: rootsInKeeper()}, exits: make(chan Exit, commands)}, nil
+	return &Tree{isRoot: rootsInKeeper(), exits: make(chan Exit, commands)}, nil
 }
 
 // Start runs a command in a process group of its own and returns its pid.
@@ -74,8 +74,14 @@ func (t *Tree) scan() error {
 	if err != nil {
 		return err
 	}
-	t.members = t.family.update(snapshot)
+	t.follow(snapshot)
 	return nil
+}
+
+// follow finds the members in a snapshot. One that was a member stays so, whoever adopts it.
+func (t *Tree) follow(snapshot []Process) {
+	wasMember := Among(t.members)
+	t.members = Descendants(snapshot, func(p Process) bool { return wasMember(p) || t.isRoot(p) })
 }
 
 // scanAfresh trusts nothing that is remembered about other processes.
@@ -146,7 +152,7 @@ func signalProcess(p Process, signal syscall.Signal, wholeGroup bool) error {
 	}
 	defer func() { _ = handle.Release() }()
 	now, err := readProcess(p.PID)
-	if err != nil || now.Start != p.Start {
+	if err != nil || !now.Is(p) {
 		return os.ErrProcessDone
 	}
 	if wholeGroup && now.Group == p.Group {
@@ -167,7 +173,7 @@ func killDescendants() {
 
 // sweep kills the processes that isRoot matches and their descendants, where no Tree is there to wait for them.
 func sweep(isRoot func(Process) bool) {
-	tree := &Tree{family: family{isRoot: isRoot}}
+	tree := &Tree{isRoot: isRoot}
 	deadline := time.Now().Add(10 * time.Second)
 	emptyScans := 0
 	for emptyScans < 2 && time.Now().Before(deadline) { // a single scan can miss a process that forks and exits under it

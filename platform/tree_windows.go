@@ -64,16 +64,17 @@ func (t *Tree) Start(c Command) (int, error) {
 var resumeProcess = windows.NewLazySystemDLL("ntdll.dll").NewProc("NtResumeProcess")
 
 func startInJob(j *job, c Command) (windows.Handle, error) {
-	path, line, err := commandLine(c.Path, c.Args)
+	path, system, err := howToStart(c)
 	if err != nil {
 		return 0, err
 	}
 	// Suspended, it can start nothing outside the job. In a group of its own, Ctrl-C reaches only boundrun.
+	system.CreationFlags = windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP
 	pid, started, err := syscall.StartProcess(path, c.Args, &syscall.ProcAttr{
 		Dir:   c.Dir,
 		Env:   c.Env,
 		Files: []uintptr{c.Stdin.Fd(), c.Stdout.Fd(), c.Stderr.Fd()},
-		Sys:   &syscall.SysProcAttr{CmdLine: line, CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP},
+		Sys:   system,
 	})
 	if err != nil {
 		return 0, err

@@ -4,13 +4,19 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime"
 	"syscall"
 )
 
-// RunUnsupervised runs a program on this process's own streams and outside any Tree, so that nothing here can
-// kill it. When ctx ends it passes the signal on, as a terminal would, and leaves the program to decide.
+// RunUnsupervised runs a program on this process's own streams and environment, and outside any Tree, so that nothing
+// here can kill it. When ctx ends it passes the signal on, as a terminal would, and leaves the program to decide.
 func RunUnsupervised(ctx context.Context, c Command) (Exit, error) {
-	process, err := startUnsupervised(c)
+	program, system, err := howToStart(c)
+	if err != nil {
+		return Exit{}, err
+	}
+	streams := []*os.File{os.Stdin, os.Stdout, os.Stderr}
+	process, err := os.StartProcess(program, c.Args, &os.ProcAttr{Dir: c.Dir, Files: streams, Sys: system})
 	if err != nil {
 		return Exit{}, err
 	}
@@ -31,7 +37,11 @@ func RunUnsupervised(ctx context.Context, c Command) (Exit, error) {
 	}
 }
 
-// onOwnStreams gives a command this process's streams and, unless it has its own, environment.
-func onOwnStreams(c Command) *os.ProcAttr {
-	return &os.ProcAttr{Dir: c.Dir, Env: c.Env, Files: []*os.File{os.Stdin, os.Stdout, os.Stderr}}
+// Replace hands this process over to a program. Windows cannot, so there it runs the program and gives its exit code.
+func Replace(path string, args []string) (code int, err error) {
+	if runtime.GOOS != "windows" {
+		return 0, syscall.Exec(path, args, os.Environ())
+	}
+	exit, err := RunUnsupervised(context.Background(), Command{Path: path, Args: args})
+	return exit.Code, err
 }

@@ -27,7 +27,7 @@ const (
 // worker is a process that does the run's work, and was seen after the last command had exited.
 type worker struct {
 	platform.Program
-	ancestors []platform.Process // in the tree, at that time
+	ancestors []platform.Process // at that time
 }
 
 // findLeftovers gives what outlives the last command a moment to end, and sorts the rest into Unfinished and Swept.
@@ -41,9 +41,8 @@ func (r *run) findLeftovers(ctx context.Context) {
 			strays = nil
 			return true
 		}
-		var tree lineage
-		strays, tree = r.strays()
-		workers = r.addWorkers(workers, strays, tree)
+		strays = r.strays()
+		workers = r.addWorkers(workers, strays)
 		over := time.Since(began) >= r.grace(strays, workers)
 		confirmed := over && wasOver // one scan can miss a process that forks and exits under it, as setsid does
 		wasOver = over
@@ -60,16 +59,14 @@ func (r *run) findLeftovers(ctx context.Context) {
 }
 
 // strays lists the members that do not stem from a server.
-func (r *run) strays() ([]platform.Process, lineage) {
+func (r *run) strays() []platform.Process {
 	members, _ := r.tree.Members()
-	tree := newLineage(members)
 	servers := r.started[:len(r.started)-1]
-	// A server that has left its group and its parent is known only by having been there first.
-	cameEarlier := newLineage(r.fromServers).has
-	return slices.DeleteFunc(members, func(p platform.Process) bool {
-		fromServer := slices.ContainsFunc(servers, func(c *child) bool { return tree.stemsFrom(p, c.pid) })
-		return fromServer || slices.ContainsFunc(tree.upFrom(p), cameEarlier)
-	}), tree
+	cameEarlier := platform.Among(r.fromServers) // which is all that tells of one that has left its group and its parent
+	fromServers := platform.Descendants(members, func(p platform.Process) bool {
+		return cameEarlier(p) || slices.ContainsFunc(servers, func(c *child) bool { return p.Group == c.pid })
+	})
+	return slices.DeleteFunc(members, platform.Among(fromServers))
 }
 
 func (r *run) grace(strays []platform.Process, workers []worker) time.Duration {
@@ -89,7 +86,7 @@ func (r *run) grace(strays []platform.Process, workers []worker) time.Duration {
 }
 
 // addWorkers examines the other strays at every scan, since each may have become another program.
-func (r *run) addWorkers(workers []worker, strays []platform.Process, tree lineage) []worker {
+func (r *run) addWorkers(workers []worker, strays []platform.Process) []worker {
 	if r.job.IsWorker == nil {
 		return nil
 	}
@@ -101,7 +98,7 @@ func (r *run) addWorkers(workers []worker, strays []platform.Process, tree linea
 		r.tree.RecordExit(p)
 		program := platform.Describe(p)
 		if len(workers) < mostWorkers && len(program.Args) > 0 && r.job.IsWorker(program) {
-			workers = append(workers, worker{Program: program, ancestors: tree.upFrom(p)[1:]})
+			workers = append(workers, worker{Program: program, ancestors: platform.Ancestors(p)})
 		}
 	}
 	return workers
@@ -119,12 +116,12 @@ func indexOf(workers []worker, pid int) int {
 func unfinished(workers []worker, alive []platform.Process, codes map[int]int) []platform.Program {
 	// The code of a worker goes to its parent, if that is still there.
 	answersForIt := func(ancestor platform.Process) bool {
-		return isWorker(workers, ancestor.PID) || WasKilled(codes[ancestor.PID])
+		return isWorker(workers, ancestor.PID) || wasKilled(codes[ancestor.PID])
 	}
 	var programs []platform.Program
 	for _, w := range workers {
 		code, known := codes[w.PID]
-		answeredFor := !newLineage(alive).has(w.Process) && slices.ContainsFunc(w.ancestors, answersForIt)
+		answeredFor := !slices.ContainsFunc(alive, w.Is) && slices.ContainsFunc(w.ancestors, answersForIt)
 		if isFailure(code) || (!known && !answeredFor) {
 			programs = append(programs, w.Program)
 		}
@@ -133,11 +130,11 @@ func unfinished(workers []worker, alive []platform.Process, codes map[int]int) [
 }
 
 func isFailure(code int) bool {
-	return code != 0 && !WasKilled(code)
+	return code != 0 && !wasKilled(code)
 }
 
-// WasKilled recognises the exit code of a process that was told to end, as opposed to one that failed or crashed.
-func WasKilled(code int) bool {
+// wasKilled recognises the exit code of a process that was told to end, as opposed to one that failed or crashed.
+func wasKilled(code int) bool {
 	const afterSignal = 128
 	told := []syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGKILL, syscall.SIGTERM}
 	return slices.Contains(told, syscall.Signal(code-afterSignal))

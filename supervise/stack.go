@@ -36,11 +36,10 @@ func (r *run) dumpStacks(ctx context.Context) {
 		return
 	}
 
-	tree := newLineage(members)
 	poll(stackPatience-time.Since(began), func() bool {
 		r.askObservers(r.result.Elapsed + time.Since(began))
 		if time.Since(began) >= handlersHelperPatience {
-			r.killNewChildren(targets, tree)
+			r.killNewChildren(targets, members)
 		}
 		anyAlive := slices.ContainsFunc(targets, func(p platform.Process) bool { return platform.Alive(p.PID, p.Start) })
 		allRead := !slices.ContainsFunc(r.started, func(c *child) bool { return !c.adviser.latest().StackRead })
@@ -48,15 +47,11 @@ func (r *run) dumpStacks(ctx context.Context) {
 	})
 }
 
-// killNewChildren kills what the targets have started since the tree was as before shows it.
-func (r *run) killNewChildren(targets []platform.Process, before lineage) {
+// killNewChildren kills what the targets have started since the tree had the members before.
+func (r *run) killNewChildren(targets, before []platform.Process) {
 	members, _ := r.tree.Members()
-	tree := newLineage(members)
-	isTarget := newLineage(targets).has
-	for _, p := range members {
-		if !before.has(p) && slices.ContainsFunc(tree.upFrom(p), isTarget) {
-			_ = platform.KillProgram(platform.Program{Process: p}) // it may have just ended
-		}
+	for _, p := range slices.DeleteFunc(platform.Descendants(members, platform.Among(targets)), platform.Among(before)) {
+		_ = platform.KillProgram(platform.Program{Process: p}) // it may have just ended
 	}
 }
 

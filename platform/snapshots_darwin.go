@@ -1,5 +1,3 @@
-//go:build darwin || macsim
-
 package platform
 
 import (
@@ -103,7 +101,7 @@ func listProcesses() ([]Process, error) {
 		return all, nil
 	}
 	self := Self()
-	return listRelatives(append(pidsOf(ancestors(self)), self.PID), nil)
+	return listRelatives(append(pidsOf(Ancestors(self)), self.PID), nil)
 }
 
 // processTable remembers no process here: one call lists them all.

@@ -1,5 +1,3 @@
-//go:build macsim
-
 package platform
 
 import (
@@ -35,7 +33,7 @@ func TestGuaranteesClaimNoOrphansInASandbox(t *testing.T) {
 		t.Fatalf("no guarantee starts with %q", start)
 		return false
 	}
-	if !holds("the children of") || holds("an orphan that left") == simulatesSandbox {
+	if !holds("the children of") || holds("an orphan that left") == (system == "sandbox") {
 		t.Errorf("have %+v", Guarantees())
 	}
 }

@@ -12,14 +12,12 @@ import (
 	"testing"
 )
 
-func TestFamilyIsNotFooledByReusedPIDs(t *testing.T) {
-	f := family{isRoot: func(p Process) bool { return p.Parent == 10 }}
+func TestTreeIsNotFooledByReusedPIDs(t *testing.T) {
+	tree := Tree{isRoot: func(p Process) bool { return p.Parent == 10 }}
 	wantMembers := func(want []int, snapshot ...Process) {
 		t.Helper()
-		var have []int
-		for _, p := range f.update(snapshot) {
-			have = append(have, p.PID)
-		}
+		tree.follow(snapshot)
+		have := pidsOf(tree.members)
 		slices.Sort(have)
 		if !slices.Equal(have, want) {
 			t.Fatalf("members %v, want %v", have, want)
@@ -46,7 +44,7 @@ func TestTrackedOrphanIsSwept(t *testing.T) {
 	if _, err := fmt.Fscan(bufio.NewReader(output), &pid); err != nil {
 		t.Fatal(err)
 	}
-	tree := &Tree{family: family{isRoot: func(p Process) bool { return p.PID == shell.Process.Pid && p.Parent == os.Getpid() }}}
+	tree := &Tree{isRoot: func(p Process) bool { return p.PID == shell.Process.Pid && p.Parent == os.Getpid() }}
 	if members, err := tree.Members(); err != nil || len(members) != 2 {
 		t.Fatalf("members %v, %v", members, err)
 	}

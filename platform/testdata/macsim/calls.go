@@ -1,5 +1,3 @@
-//go:build macsim
-
 package platform
 
 import (
@@ -9,10 +7,13 @@ import (
 	"syscall"
 )
 
-// These stand in for the calls of process_darwin.go, so that tests can run snapshots.go on real Linux processes.
+// These stand in for the calls of process_darwin.go, so that .ci/macsim can run snapshots_darwin.go on real Linux processes.
+
+// system is set by the linker, to "sandbox" for the limits of an agent's sandbox.
+var system string
 
 func listAll() ([]Process, error) {
-	if simulatesSandbox {
+	if system == "sandbox" {
 		return nil, syscall.EPERM
 	}
 	pids, err := listPIDs()
@@ -46,5 +47,5 @@ var sandboxStart = sync.OnceValue(func() uint64 {
 // isOrphan takes any ancestor for launchd, since on Linux a session manager may adopt orphans in place of init.
 func isOrphan(p Process) bool {
 	self, _ := readProcess(os.Getpid())
-	return slices.Contains(pidsOf(ancestors(self)), p.Parent)
+	return slices.Contains(pidsOf(Ancestors(self)), p.Parent)
 }

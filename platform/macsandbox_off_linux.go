@@ -1,5 +1,0 @@
-//go:build macsim && !macsandbox
-
-package platform
-
-const simulatesSandbox = false
