@@ -81,7 +81,6 @@ func (g Gate) CommandLine(dir string) CommandLine {
 func (line *CommandLine) newFlagSet() *pflag.FlagSet {
 	flags := pflag.NewFlagSet("boundrun", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	flags.Usage = func() {}
 	line.AddFlags(flags, nil)
 	return flags
 }
@@ -116,13 +115,10 @@ func (line *CommandLine) SetFlagError(args []string, err error) {
 			return
 		}
 		flag, value, hasValue := strings.Cut(args[i], "=")
-		if flag != "--report" && flag != "--junit" {
-			continue
-		}
 		if !hasValue && i+1 < len(args) {
 			value = args[i+1]
 		}
-		if value != "" {
+		if value != "" && (flag == "--report" || flag == "--junit") {
 			line.addFlag(flag[len("--"):], value)
 		}
 	}
@@ -131,8 +127,8 @@ func (line *CommandLine) SetFlagError(args []string, err error) {
 // explainFlagError turns the parser's complaint into one that shows a right form.
 func explainFlagError(err error) error {
 	if missing, ok := errors.AsType[*pflag.ValueRequiredError](err); ok {
-		value, _ := pflag.UnquoteUsage(missing.GetFlag())
-		return fmt.Errorf("--%s needs a value, as in --%[1]s %s", missing.GetSpecifiedName(), value)
+		option, _ := OptionNamed(missing.GetSpecifiedName())
+		return fmt.Errorf("--%s needs a value, as in %s", option.Name, option.Usage())
 	}
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok {

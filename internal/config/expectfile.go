@@ -68,12 +68,11 @@ func expectList(text string) ([]string, error) {
 		Expect []string `json:"expect"`
 	}
 	const form = `want JSON such as {"expect": ["LEVEL DONE"]}`
-	plain, _ := hujson.Standardize([]byte(text + "\n")) // it may have comments; what this cannot read comes back as it is
-	err := json.Unmarshal(plain, &playthrough)
-	if syntaxErr, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, fmt.Errorf("line %d: %w; %s", 1+strings.Count(text[:min(int(syntaxErr.Offset), len(text))], "\n"), err, form)
+	plain, err := hujson.Standardize([]byte(text + "\n")) // it may have comments, and the last one needs its line's end
+	if err != nil {
+		return nil, fmt.Errorf("%s; %s", strings.TrimPrefix(err.Error(), "hujson: "), form)
 	}
-	if err != nil || playthrough.Expect == nil {
+	if json.Unmarshal(plain, &playthrough) != nil || playthrough.Expect == nil {
 		return nil, errors.New(`it has no "expect" list of texts; ` + form)
 	}
 	return playthrough.Expect, nil

@@ -103,10 +103,7 @@ func (o *Options) all() []Option {
 
 // OptionNamed finds an option by the name of its flag.
 func OptionNamed(name string) (Option, bool) {
-	return named(new(Options).all(), name)
-}
-
-func named(options []Option, name string) (Option, bool) {
+	options := new(Options).all()
 	i := slices.IndexFunc(options, func(o Option) bool { return o.Name == name })
 	if i < 0 {
 		return Option{}, false

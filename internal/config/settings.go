@@ -76,7 +76,7 @@ func Resolve(settings Settings) (Options, error) {
 	var firstErr error
 	all := options.all()
 	for _, s := range weakestFirst {
-		option, _ := named(all, s.Name)
+		option := all[slices.IndexFunc(all, func(o Option) bool { return o.Name == s.Name })]
 		if err := option.set(s); err != nil && firstErr == nil {
 			firstErr = fmt.Errorf("%v: %w", s, err)
 		}

@@ -130,9 +130,9 @@ func (s *start) leaveHome(facts *verdict.Facts) {
 	s.userDir.HandOver()
 	switch {
 	case s.userDir.kind == emptyUserDir && s.kind == otherProgram:
-		if unknown := s.userDir.UnknownData(); unknown != nil {
-			kept := s.job.lastingHomes().Keep(s.project.Dir, unknown)
-			facts.AddNotes(fmt.Sprintf("what the command wrote to its throw-away data folder, such as %s, is kept in %s", filepath.Base(unknown[0]), kept))
+		if left := s.userDir.Leftovers(); left != nil {
+			kept := s.job.lastingHomes().Keep(s.project.Dir, s.userDir.Dir, left)
+			facts.AddNotes(fmt.Sprintf("what the command wrote to its throw-away home, such as %s, is kept in %s", filepath.Base(left[0]), kept))
 		}
 	case s.userDir.kind == lastingUserDir && s.userDir.HoldsUserDir:
 		if written := s.userDir.CountWritten(); written > 0 {

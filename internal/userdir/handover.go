@@ -31,19 +31,22 @@ func (m *mirror) handOver(folder string, since int64) {
 	}
 }
 
-// UnknownData lists what programs have written to the home's data folder that is neither the project's user://,
-// nor an engine's, nor handed over. It may be a tool's or another game's.
-func (h Home) UnknownData() (paths []string) {
-	if !h.HoldsUserDir || h.mirrors == nil {
-		return nil
-	}
-	m := h.mirrors[0]
-	for name, mode := range list(filepath.Join(m.copy, m.data)) {
-		path := filepath.Join(m.copy, m.data, name)
-		_, holdsUserDir := disk.Inside(path, h.UserDir)
-		hasContent := mode.IsRegular() || (mode.IsDir() && len(list(path)) > 0)
-		if hasContent && !holdsUserDir && name != ownFolder && m.treat(filepath.Join(m.data, name)) == hidden {
-			paths = append(paths, path)
+// Leftovers lists, by their paths in the home, what programs have written that is neither an engine's, nor the project's
+// user://, nor a cache, and has not been handed over. It may be a tool's or another game's.
+func (h Home) Leftovers() (paths []string) {
+	for _, m := range h.mirrors {
+		for _, folder := range m.opened {
+			if folder == m.caches || m.isEngineFolder(folder) {
+				continue
+			}
+			for name, mode := range list(filepath.Join(m.copy, folder)) {
+				path := filepath.Join(m.copy, folder, name)
+				_, holdsUserDir := disk.Inside(path, h.UserDir)
+				hasContent := mode.IsRegular() || (mode.IsDir() && len(list(path)) > 0)
+				if hasContent && !holdsUserDir && name != ownFolder && m.treat(filepath.Join(folder, name)) != opened {
+					paths = append(paths, filepath.Join(m.inHome, folder, name))
+				}
+			}
 		}
 	}
 	slices.Sort(paths)

@@ -42,7 +42,7 @@ func (s Store) Home(project string) string {
 
 // Keep moves files and folders out of a home that is thrown away, and gives their new folder. No run is led there.
 // It removes the oldest of a project's such folders, since a tool may fetch the same data in each run.
-func (s Store) Keep(project string, paths []string) string {
+func (s Store) Keep(project, home string, paths []string) string {
 	const maxFolders = 10
 	parent := s.Home(project) + "-kept"
 	earlier, _ := os.ReadDir(parent)
@@ -51,7 +51,7 @@ func (s Store) Keep(project string, paths []string) string {
 	}
 	dir := filepath.Join(parent, time.Now().UTC().Format("20060102-150405.000000"))
 	for _, path := range paths {
-		move(path, filepath.Join(dir, filepath.Base(path)))
+		move(filepath.Join(home, path), filepath.Join(dir, path))
 	}
 	return dir
 }

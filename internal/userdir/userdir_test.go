@@ -183,7 +183,7 @@ func TestWhatToolsAddIsHandedOver(t *testing.T) {
 	})
 }
 
-func TestUnknownDataOfTheLastTenRunsIsKept(t *testing.T) {
+func TestLeftoversOfTheLastTenRunsAreKept(t *testing.T) {
 	onEachSystem(t, func(m machine) {
 		store := NewStore(m.TempDir())
 		m.put("real", m.data, "Untouched", "save")
@@ -191,15 +191,33 @@ func TestUnknownDataOfTheLastTenRunsIsKept(t *testing.T) {
 		for range 11 {
 			home, data, _ := m.prepare(Need{Project: projectWith(`config/name="Game" config/use_custom_user_dir=true`)})
 			m.put("test", data, "Game", "save")
-			want := []string{filepath.Dir(m.put("work", data, "ledger", "file")), m.put("work", data, "loose")}
-			if have := home.UnknownData(); !slices.Equal(have, want) {
-				m.Fatalf("have %q, want %q", have, want)
+			m.put("work", data, "ledger", "file")
+			m.put("work", data, "loose")
+			home.HandOver()
+			if have := home.Leftovers(); len(have) != 2 {
+				m.Fatalf("have %q, want ledger and loose", have)
 			}
-			kept = append(kept, store.Keep("game", want))
+			kept = append(kept, filepath.Join(store.Keep("game", m.home, home.Leftovers()), environment{}.roots()[0].data))
 		}
 		m.holds("", kept[0], "ledger", "file")
 		m.holds("work", kept[1], "ledger", "file")
 		m.holds("work", kept[10], "loose")
+	})
+}
+
+// As when a script writes both to ~/.config/uv and to $XDG_CONFIG_HOME/uv.
+func TestWhatCannotBeHandedOverIsLeftOver(t *testing.T) {
+	onEachSystem(t, func(m machine) {
+		m.put("old", m.settings, "gh", "config")
+		home, _, settings := m.prepare(Need{})
+		m.put("by its real path", m.settings, "uv", "first")
+		m.put("work", settings, "uv", "second")
+		home.HandOver()
+		left := home.Leftovers()
+		if len(left) != 1 {
+			m.Fatalf("have %q, want uv", left)
+		}
+		m.holds("work", m.home, left[0], "second")
 	})
 }
 
