@@ -95,7 +95,7 @@ func TestFrontSweepsForAKilledKeeperAndSparesItsOwnChildren(t *testing.T) {
 	script := `actor await=go write=spared=yes >/dev/null 2>&1 & exec "$@"`
 	p := w.command("sh", slices.Concat([]string{"-c", script, "sh", binary(t, "boundrun"), "actor"}, family, []string{"hang"})...)
 	p.start().says("all started")
-	must(t, platform.KillProgram(childOf(t, p.Process.Pid, "boundrun")))
+	must(t, childOf(t, p.Process.Pid, "boundrun").Kill())
 	p.wait().exits(125).says("keeper")
 	w.wantNoSurvivors()
 	w.write("go", "")

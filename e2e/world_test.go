@@ -218,7 +218,7 @@ func (w *world) wantNoSurvivors() {
 
 func (w *world) killMarked() {
 	for _, p := range w.survivors() {
-		if err := platform.KillProgram(p); err != nil && !errors.Is(err, os.ErrProcessDone) {
+		if err := p.Kill(); err != nil && !errors.Is(err, os.ErrProcessDone) {
 			w.t.Logf("cannot kill %v: %v", p, err)
 		}
 	}

@@ -37,13 +37,8 @@ func (s Size) String() string {
 // ParseSize reads "512MB", "1.5g" or "0".
 func ParseSize(text string) (Size, error) {
 	number, suffix, ok := cutNumber(text)
-	unit, known := map[string]Size{
-		"": 1, "b": 1,
-		"k": KB, "kb": KB, "kib": KB,
-		"m": MB, "mb": MB, "mib": MB,
-		"g": GB, "gb": GB, "gib": GB,
-		"t": TB, "tb": TB, "tib": TB,
-	}[strings.ToLower(suffix)]
+	prefix := strings.TrimSuffix(strings.Replace(strings.ToLower(suffix), "ib", "b", 1), "b")
+	unit, known := map[string]Size{"": 1, "k": KB, "m": MB, "g": GB, "t": TB}[prefix]
 	// Whoever types 512 means megabytes, and whoever computes 536870912 means bytes.
 	lacksUnit := suffix == "" && number != 0 && number < float64(MB)
 	bytes := math.Ceil(number * float64(unit))

@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-
-	"boundrun/platform"
 )
 
 // kind is the last letter of a ticket's name.
@@ -100,7 +98,7 @@ func (e entry) alive() bool {
 // The process that the caller started then ends what is left of the run, and exits only after that.
 func (e entry) ownerSweeps() bool {
 	run, started := e.readStarted()
-	return started && run.Local() && platform.Alive(run.PID, run.Birth)
+	return started && run.Local() && run.process().Alive()
 }
 
 // signalEnd sends on ready, if there is room, once the ticket is no longer in force.

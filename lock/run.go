@@ -52,6 +52,10 @@ func (r Run) Local() bool {
 	return r.PIDSpace == platform.PIDSpace()
 }
 
+func (r Run) process() platform.Process {
+	return platform.Process{PID: r.PID, Start: r.Birth}
+}
+
 func (r Run) isAncestor() bool {
-	return r.Local() && slices.ContainsFunc(platform.Ancestors(platform.Self()), platform.Process{PID: r.PID, Start: r.Birth}.Is)
+	return r.Local() && slices.ContainsFunc(platform.Ancestors(platform.Self()), r.process().Is)
 }

@@ -47,7 +47,7 @@ func FilesOpenForWriting(processes []Process) (paths []string, err error) {
 	descriptors := make([]descriptorInfo, 1<<14)
 	for _, p := range processes {
 		filled := calls.list(int32(p.PID), listDescriptors, 0, &descriptors[0], int32(len(descriptors))*entryBytes)
-		if filled <= 0 && Alive(p.PID, p.Start) {
+		if filled <= 0 && p.Alive() {
 			return nil, errors.New("cannot list the open files of " + p.String())
 		}
 		for _, descriptor := range descriptors[:max(filled, 0)/entryBytes] {

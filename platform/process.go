@@ -73,10 +73,10 @@ func InBackground() bool {
 	return self.foregroundGroup > 0 && self.foregroundGroup != self.Group
 }
 
-// Alive reports whether the process with that pid and start time is still running.
-func Alive(pid int, start uint64) bool {
-	p, err := readProcess(pid)
-	return err == nil && p.Start == start && !p.Dead
+// Alive reports whether the process is still running.
+func (p Process) Alive() bool {
+	now, err := readProcess(p.PID)
+	return err == nil && now.Is(p) && !now.Dead
 }
 
 // stillExists reports whether p's pid is still p's, if only as a zombie.

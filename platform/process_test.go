@@ -11,7 +11,7 @@ func TestAProcessIsKnownByPIDAndStart(t *testing.T) {
 	command.Dir = t.TempDir()
 	tree, pids := startTree(t, command)
 	p := awaitMembers(t, tree, 1)[0]
-	if p.PID != pids[0] || p.Parent != os.Getpid() || !Alive(p.PID, p.Start) {
+	if p.PID != pids[0] || p.Parent != os.Getpid() || !p.Alive() {
 		t.Errorf("want a live child; have %#v", p)
 	}
 	eventually(t, "its arguments and folder", func() bool {
@@ -28,15 +28,15 @@ func TestAProcessIsKnownByPIDAndStart(t *testing.T) {
 
 	impostor := p
 	impostor.Start++
-	if Alive(impostor.PID, impostor.Start) || Describe(impostor).Args != nil || KillProgram(Program{Process: impostor}) == nil {
+	if impostor.Alive() || Describe(impostor).Args != nil || impostor.Kill() == nil {
 		t.Error("another start time was taken for the same process")
 	}
-	must(t, KillProgram(Program{Process: p}))
+	must(t, p.Kill())
 	if exit := nextExit(t, tree); exit.Code != 137 || exit.PID != p.PID {
 		t.Errorf("it ended as %+v", exit)
 	}
 	awaitMembers(t, tree, 0)
-	if Alive(p.PID, p.Start) {
+	if p.Alive() {
 		t.Error("it is alive after its exit")
 	}
 }

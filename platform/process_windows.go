@@ -29,9 +29,9 @@ func openExactly(p Process, extraAccess uint32) (windows.Handle, error) {
 	return handle, nil
 }
 
-// KillProgram ends one process that Programs listed, unless its pid has been reused since.
-func KillProgram(p Program) error {
-	return terminate(p.Process, killedCode)
+// Kill ends the process, unless its pid has been reused since.
+func (p Process) Kill() error {
+	return terminate(p, killedCode)
 }
 
 func terminate(p Process, code int) error {

@@ -161,9 +161,9 @@ func signalProcess(p Process, signal syscall.Signal, wholeGroup bool) error {
 	return handle.Signal(signal)
 }
 
-// KillProgram ends one process that Programs listed, unless its pid has been reused since.
-func KillProgram(p Program) error {
-	return signalProcess(p.Process, syscall.SIGKILL, false)
+// Kill ends the process, unless its pid has been reused since.
+func (p Process) Kill() error {
+	return signalProcess(p, syscall.SIGKILL, false)
 }
 
 // killDescendants ends a tree whose owner is stuck.

@@ -56,5 +56,5 @@ func TestTrackedOrphanIsSwept(t *testing.T) {
 	}
 
 	tree.Kill()
-	eventually(t, "the orphan to end", func() bool { return !Alive(orphan.PID, orphan.Start) })
+	eventually(t, "the orphan to end", func() bool { return !orphan.Alive() })
 }

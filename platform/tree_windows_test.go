@@ -98,7 +98,7 @@ func TestOrphanKeepsItsGroupAndTellsItsExit(t *testing.T) {
 	if exits := tree.ExitCodes(); len(exits) > 0 {
 		t.Errorf("it is running, but ended as %+v", exits)
 	}
-	must(t, KillProgram(Program{Process: orphan}))
+	must(t, orphan.Kill())
 	awaitMembers(t, tree, 1)
 	if exits := tree.ExitCodes(); len(exits) != 1 || exits[orphan.PID] != killedCode {
 		t.Errorf("have %+v", exits)

@@ -25,11 +25,6 @@ type Job struct {
 	IsWorker func(platform.Program) bool
 }
 
-// shown reports whether the output of the last command reaches the caller.
-func (j Job) shown() bool {
-	return j.Commands[len(j.Commands)-1].Shown
-}
-
 // Command is one program of a Job.
 type Command struct {
 	Path  string

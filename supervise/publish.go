@@ -32,7 +32,7 @@ func (r *run) publish(p progress) {
 		r.others.Store(&others)
 	}
 	if !p.paused {
-		r.supervisor.Listener.Running(p.elapsed, p.memory, r.job.shown())
+		r.supervisor.Listener.Running(p.elapsed, p.memory, r.job.Commands[len(r.job.Commands)-1].Shown)
 	}
 }
 

@@ -41,7 +41,7 @@ func (r *run) dumpStacks(ctx context.Context) {
 		if time.Since(began) >= handlersHelperPatience {
 			r.killNewChildren(targets, members)
 		}
-		anyAlive := slices.ContainsFunc(targets, func(p platform.Process) bool { return platform.Alive(p.PID, p.Start) })
+		anyAlive := slices.ContainsFunc(targets, platform.Process.Alive)
 		allRead := !slices.ContainsFunc(r.started, func(c *child) bool { return !c.adviser.latest().StackRead })
 		return !anyAlive || allRead || ctx.Err() != nil || r.overCap()
 	})
@@ -51,7 +51,7 @@ func (r *run) dumpStacks(ctx context.Context) {
 func (r *run) killNewChildren(targets, before []platform.Process) {
 	members, _ := r.tree.Members()
 	for _, p := range slices.DeleteFunc(platform.Descendants(members, platform.Among(targets)), platform.Among(before)) {
-		_ = platform.KillProgram(platform.Program{Process: p}) // it may have just ended
+		_ = p.Kill() // it may have just ended
 	}
 }
 

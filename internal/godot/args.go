@@ -49,7 +49,7 @@ func ParseArgs(args []string, dir string, major int) Args {
 		case arg == "--" || arg == "++":
 			ended = true
 		case ended && major != 3: // Godot 3 reads on
-		case takesValue(arg) && i+1 < len(args):
+		case slices.Contains(engineValueOptions, arg) && i+1 < len(args):
 			i++
 			a.setValue(arg, args[i])
 			if arg == "--audio-driver" && !ended {
@@ -72,20 +72,15 @@ func ParseArgs(args []string, dir string, major int) Args {
 	return a
 }
 
-// takesValue lists the options that the engine takes out, with their values, in its first pass.
-func takesValue(option string) bool {
-	switch option {
-	case "--audio-driver", "--audio-output-latency", "--text-driver", "--display-driver", "--rendering-method",
-		"--rendering-driver", "--gpu-index", "--tablet-driver", "--delta-smoothing", "--accessibility", "--resolution",
-		"--screen", "--position", "--log-file", "-l", "--language", "--remote-fs", "--remote-fs-password",
-		"--render-thread", "--debug-server", "--validate-extension-api", "--patches", "--gdscript-docs", "--path",
-		"--quit-after", "-b", "--breakpoints", "--max-fps", "--frame-delay", "--time-scale", "--main-pack",
-		"--remote-debug", "--editor-pid", "--fixed-fps", "--write-movie", "--xr-mode", "--benchmark-file",
-		"--lsp-port", "--dap-port", "--wid", "--main-loop", "--video-driver", "--test":
-		return true
-	default:
-		return false
-	}
+// engineValueOptions are those that the engine takes out, with their values, in its first pass.
+var engineValueOptions = []string{
+	"--audio-driver", "--audio-output-latency", "--text-driver", "--display-driver", "--rendering-method",
+	"--rendering-driver", "--gpu-index", "--tablet-driver", "--delta-smoothing", "--accessibility", "--resolution",
+	"--screen", "--position", "--log-file", "-l", "--language", "--remote-fs", "--remote-fs-password",
+	"--render-thread", "--debug-server", "--validate-extension-api", "--patches", "--gdscript-docs", "--path",
+	"--quit-after", "-b", "--breakpoints", "--max-fps", "--frame-delay", "--time-scale", "--main-pack",
+	"--remote-debug", "--editor-pid", "--fixed-fps", "--write-movie", "--xr-mode", "--benchmark-file",
+	"--lsp-port", "--dap-port", "--wid", "--main-loop", "--video-driver", "--test",
 }
 
 func (a *Args) setValue(option, value string) {
@@ -192,6 +187,12 @@ func (a Args) UsesEditor() bool {
 func (a Args) Imports() bool {
 	hasOtherJob := a.Export || a.EditorJob || a.BuildsSolutions || a.Script != ""
 	return !hasOtherJob && (a.Import || (a.Editor && a.Quits))
+}
+
+// WaitsForScan reports whether an editor of that version stays until its first scan has imported everything.
+// With --editor --quit it leaves earlier.
+func (a Args) WaitsForScan(version Version) bool {
+	return a.Import && version.TakesImport()
 }
 
 // RunsGame reports whether the engine plays a scene, as opposed to running a script or the editor.

@@ -39,11 +39,6 @@ func (p Project) ReadClass(resource string) Class {
 	return Class{Name: header.Name, Base: header.Base, Path: resource}
 }
 
-// ScriptBase gives what a script's source extends, or empty.
-func ScriptBase(source string) string {
-	return gdscript.ReadHeader(source).Base
-}
-
 // RegisteredClasses is the list of global classes that the last import wrote, as text.
 func (p Project) RegisteredClasses() string {
 	cache, _ := os.ReadFile(filepath.Join(p.DataDir(4), classCache))

@@ -18,55 +18,42 @@ type Command struct {
 	Chdir  string // where a prefix moves to, relative to the working directory
 }
 
-// wrapper describes a program that runs its arguments as a command.
-type wrapper struct {
-	valueOptions []string
-	operands     int // between its options and the command
-}
-
-func wrapperNamed(name string) (wrapper, bool) {
-	switch name {
-	case "env":
-		return wrapper{valueOptions: []string{"-u", "--unset", "-C", "--chdir", "-a", "--argv0", "-P"}}, true
-	case "nice", "ionice":
-		return wrapper{valueOptions: []string{"-n", "--adjustment", "-c", "--class", "--classdata"}}, true
-	case "timeout", "gtimeout":
-		return wrapper{valueOptions: []string{"-k", "--kill-after", "-s", "--signal"}, operands: 1}, true
-	case "xvfb-run":
-		return wrapper{valueOptions: []string{
-			"-e", "--error-file", "-f", "--auth-file", "-n", "--server-num",
-			"-p", "--xauth-protocol", "-s", "--server-args", "-w", "--wait",
-		}}, true
-	case "stdbuf", "time":
-		return wrapper{valueOptions: []string{"-i", "-o", "-e", "-f", "--format", "--output"}}, true
-	case "nohup", "setsid":
-		return wrapper{}, true
-	default:
-		return wrapper{}, false
-	}
+// wrapperOptions knows the programs that run their arguments as a command, and which of their options take a value.
+func wrapperOptions(program string) (valueOptions []string, isWrapper bool) {
+	options, isWrapper := map[string]string{
+		"env":      "-u --unset -C --chdir -a --argv0 -P",
+		"nice":     "-n --adjustment",
+		"ionice":   "-n -c --class --classdata",
+		"timeout":  "-k --kill-after -s --signal",
+		"gtimeout": "-k --kill-after -s --signal",
+		"xvfb-run": "-e --error-file -f --auth-file -n --server-num -p --xauth-protocol -s --server-args -w --wait",
+		"stdbuf":   "-i -o -e --output",
+		"time":     "-o --output -f --format",
+		"nohup":    "",
+		"setsid":   "",
+	}[program]
+	return strings.Fields(options), isWrapper
 }
 
 // SplitCommand finds the engine in a command line: its first word, or the program that known prefixes start.
 func SplitCommand(words []string, isEngine func(word string) bool) (Command, bool) {
 	var chdir string
-	for at := 0; at < len(words); {
-		if isEngine(words[at]) {
-			return splitAt(words, at, chdir), true
-		}
+	at := 0
+	for at < len(words) && !isEngine(words[at]) {
 		name := disk.ProgramName(words[at])
 		if name == "flatpak" {
-			app, found := flatpakEngine(words, at)
-			if !found {
-				break
-			}
-			return splitAt(words, app, chdir), true
-		}
-		w, known := wrapperNamed(name)
-		if !known {
+			at = flatpakEngine(words, at)
 			break
 		}
-		next := skipOptions(words, at+1, w.valueOptions) + w.operands
-		if name == "env" {
+		valueOptions, isWrapper := wrapperOptions(name)
+		if !isWrapper {
+			return Command{}, false
+		}
+		next := skipOptions(words, at+1, valueOptions)
+		switch name {
+		case "timeout", "gtimeout":
+			next++ // the duration
+		case "env":
 			chdir = changeDir(chdir, chdirOf(words[at+1:min(next, len(words))]))
 			for next < len(words) && strings.Contains(words[next], "=") {
 				next++
@@ -74,29 +61,29 @@ func SplitCommand(words []string, isEngine func(word string) bool) (Command, boo
 		}
 		at = next
 	}
-	return Command{}, false
+	if at >= len(words) {
+		return Command{}, false
+	}
+	return Command{Prefix: slices.Clip(words[:at]), Engine: words[at], Args: words[at+1:], Chdir: chdir}, true
 }
 
 // BehindWrappers splits a command line at the first program that is no known prefix, whatever that program is.
 func BehindWrappers(words []string) (Command, bool) {
 	return SplitCommand(words, func(word string) bool {
-		_, isWrapper := wrapperNamed(disk.ProgramName(word))
+		_, isWrapper := wrapperOptions(disk.ProgramName(word))
 		return !isWrapper && disk.ProgramName(word) != "flatpak"
 	})
 }
 
-func splitAt(words []string, engine int, chdir string) Command {
-	return Command{Prefix: slices.Clip(words[:engine]), Engine: words[engine], Args: words[engine+1:], Chdir: chdir}
-}
-
 // flatpakEngine gives the position of the engine's id in `flatpak run ID`, which begins at the given position.
-func flatpakEngine(words []string, flatpak int) (app int, found bool) {
+// Without one, it gives the end of the words.
+func flatpakEngine(words []string, flatpak int) int {
 	run := skipOptions(words, flatpak+1, nil)
-	app = skipOptions(words, run+1, []string{"--command", "--branch", "--arch", "--env", "--filesystem", "--socket", "--device"})
-	if app >= len(words) || words[run] != "run" {
-		return 0, false
+	app := skipOptions(words, run+1, []string{"--command", "--branch", "--arch", "--env", "--filesystem", "--socket", "--device"})
+	if app >= len(words) || words[run] != "run" || !isFlatpakEngine(words[app]) || slices.ContainsFunc(words[run:app], runsOtherProgram) {
+		return len(words)
 	}
-	return app, isFlatpakEngine(words[app]) && !slices.ContainsFunc(words[run:app], runsOtherProgram)
+	return app
 }
 
 func runsOtherProgram(option string) bool {

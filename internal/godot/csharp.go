@@ -21,7 +21,7 @@ func (p Project) CSharpProjects() []string {
 	}
 	beside := csharpProjectsIn(p.Dir)
 	if len(beside) == 0 {
-		return withGodotSDK(p.csharpProjectsBelow())
+		return withGodotSDK(p.ownFiles(".csproj"))
 	}
 	assembly := cmp.Or(
 		p.Settings.Text("dotnet/project/assembly_name"),
@@ -41,10 +41,18 @@ func (p Project) CSharpProjects() []string {
 
 // HasOwnCSharp reports whether the project holds C# outside its addons.
 func (p Project) HasOwnCSharp() bool {
+	return len(p.ownFiles(".cs")) > 0
+}
+
+// ownFiles gives the paths of the files with that extension outside the addons.
+func (p Project) ownFiles(extension string) (files []string) {
 	listing, _ := p.List() // what cannot be read cannot be built either
-	return slices.ContainsFunc(listing.Files, func(file string) bool {
-		return filepath.Ext(file) == ".cs" && !strings.HasPrefix(file, "addons/")
-	})
+	for _, name := range listing.Files {
+		if strings.EqualFold(filepath.Ext(name), extension) && !strings.HasPrefix(name, "addons/") {
+			files = append(files, filepath.Join(p.Dir, name))
+		}
+	}
+	return files
 }
 
 // LacksCSharp reports whether the engine is known to be a build without C#.
@@ -60,16 +68,6 @@ func csharpProjectsIn(dir string) (files []string) {
 	entries, _ := os.ReadDir(dir) // what cannot be read cannot be built either
 	for _, entry := range entries {
 		if file := filepath.Join(dir, entry.Name()); isCSharpProject(file) {
-			files = append(files, file)
-		}
-	}
-	return files
-}
-
-func (p Project) csharpProjectsBelow() (files []string) {
-	listing, _ := p.List() // what cannot be read cannot be built either
-	for _, name := range listing.Files {
-		if file := filepath.Join(p.Dir, name); isCSharpProject(file) && !strings.HasPrefix(name, "addons/") {
 			files = append(files, file)
 		}
 	}

@@ -102,16 +102,24 @@ func (s Search) Installed() iter.Seq[Engine] {
 			if i >= len(searchPath) {
 				source = fromInstallFolder
 			}
-			entries, _ := os.ReadDir(dir)
-			for _, entry := range slices.Backward(entries) { // the name of the latest version sorts last
-				if file := filepath.Join(dir, entry.Name()); IsEngine(file) {
-					if path := s.usable(file); path != "" && !yield(Engine{path, source}) {
-						return
-					}
+			for _, name := range slices.Backward(enginesIn(dir)) { // the name of the latest version sorts last
+				if path := s.usable(filepath.Join(dir, name)); path != "" && !yield(Engine{path, source}) {
+					return
 				}
 			}
 		}
 	}
+}
+
+// enginesIn sorts only the names that are an engine's: any command may pay for this in /usr/bin, which has thousands.
+func enginesIn(dir string) []string {
+	folder, err := os.Open(dir + "/.") // which no pipe answers to
+	if err != nil {
+		return nil
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0)
+	return slices.Sorted(slices.Values(slices.DeleteFunc(names, func(name string) bool { return !IsEngine(name) })))
 }
 
 // OtherNamesOnPath lists the usual names, but for the bare word, under which an engine is on PATH.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"boundrun/internal/disk"
+	"boundrun/internal/phrase"
 )
 
 // BareWord is the command that stands for whichever engine is installed.
@@ -24,28 +25,23 @@ func IsEngine(path string) bool {
 	if isFlatpakEngine(name) {
 		return true
 	}
+	if !phrase.HasAnyPrefix(name, "godot", "redot") {
+		return false
+	}
 	words := strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("-_. ()", r) })
-	if len(words) == 0 || name[0] == '.' {
-		return false
-	}
-	if first := strings.TrimRight(words[0], "0123456789"); first != "godot" && first != "redot" {
-		return false
-	}
-	return !slices.ContainsFunc(words[1:], func(word string) bool { return !describesBuild(word) })
+	isBrand := len(strings.TrimRight(words[0], "0123456789")) == len("godot") // unlike godotenv
+	return isBrand && !slices.ContainsFunc(words[1:], func(word string) bool {
+		return !slices.Contains(buildWords, strings.TrimRight(word, "0123456789"))
+	})
 }
 
-// describesBuild reports whether a word can follow "godot" in the name of an engine, unlike "mcp" or "tests".
-func describesBuild(word string) bool {
-	switch strings.TrimRight(word, "0123456789") {
-	case "", "v", "x", "stable", "rc", "beta", "alpha", "dev", "official", "custom", "build", "latest", "nightly", "master",
-		"mono", "dotnet", "net", "double", "llvm", "san", "engine", "editor", "tools", "opt", "debug", "release", "template",
-		"server", "headless", "runner", "console", "bin", "real", "steam",
-		"linux", "linuxbsd", "windows", "win", "macos", "osx", "universal", "arm", "amd", "aarch", "rv", "ppc",
-		"exe", "app", "appimage", "sh", "cmd", "bat":
-		return true
-	default:
-		return false
-	}
+// buildWords can follow "godot" in the name of an engine, with a number or without, unlike "mcp" or "tests".
+var buildWords = []string{
+	"", "v", "x", "stable", "rc", "beta", "alpha", "dev", "official", "custom", "build", "latest", "nightly", "master",
+	"mono", "dotnet", "net", "double", "llvm", "san", "engine", "editor", "tools", "opt", "debug", "release", "template",
+	"server", "headless", "runner", "console", "bin", "real", "steam",
+	"linux", "linuxbsd", "windows", "win", "macos", "osx", "universal", "arm", "amd", "aarch", "rv", "ppc",
+	"exe", "app", "appimage", "sh", "cmd", "bat",
 }
 
 // majorInName gives the major version in a name such as godot3 or Godot_v4.5-stable, or 0.

@@ -108,6 +108,15 @@ func (p Project) MainScene() string {
 	return p.Settings.Text("application/run/main_scene")
 }
 
+// EditorPlugins is the list of enabled plugins as it is written, or empty if there are none.
+func (p Project) EditorPlugins() string {
+	enabled := p.Settings["editor_plugins/enabled"]
+	if !strings.Contains(enabled, `"`) {
+		return ""
+	}
+	return enabled
+}
+
 // HasAddon reports whether the project holds the addon of the given folder name.
 func (p Project) HasAddon(name string) bool {
 	return p.Dir != "" && disk.IsDir(filepath.Join(p.Dir, "addons", name))

@@ -41,5 +41,5 @@ func (ThisMachine) Processes() (Snapshot, error) {
 
 // Kill does not ask first: the engine has no handler that would save anything.
 func (ThisMachine) Kill(p platform.Program) error {
-	return platform.KillProgram(p)
+	return p.Kill()
 }

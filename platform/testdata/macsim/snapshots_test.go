@@ -20,7 +20,7 @@ func TestChildInAnotherSessionIsFollowedAfterItsParentEnds(t *testing.T) {
 	nextExit(t, tree)
 	orphan := awaitMembers(t, tree, 1)[0]
 	tree.Kill()
-	eventually(t, "the orphan to end", func() bool { return !Alive(orphan.PID, orphan.Start) })
+	eventually(t, "the orphan to end", func() bool { return !orphan.Alive() })
 }
 
 func TestGuaranteesClaimNoOrphansInASandbox(t *testing.T) {
