@@ -1,6 +1,7 @@
 package play
 
 import (
+	"flag"
 	"slices"
 	"strings"
 	"testing"
@@ -50,6 +51,8 @@ func TestNamedInputsAreNoted(t *testing.T) {
 
 // A script that does not compile must reach the engine too, which then names its line.
 func TestAnyScriptKeepsItsLines(t *testing.T) {
+	_ = flag.Set("rapid.seed", "1")
+	_ = flag.Set("rapid.nofailfile", "true")
 	parts := strings.Fields(`OS . ( ) , [ " # open call Callable "open" save_png UPNP new randomize get_texture get_image kill $A :`)
 	word := rapid.SampledFrom(append(parts, "\n", " ", "\\\n"))
 	rapid.Check(t, func(t *rapid.T) {

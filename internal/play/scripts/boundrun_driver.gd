@@ -100,9 +100,9 @@ func _ask_to_close(node: Node) -> void:
 
 func _process(_delta: float) -> void:
 	Chance.keep_up_with(_began_usec + _hands.millis() * 1000)
-	if _tree.current_scene != null and _is_new("tree of " + _scene()):
+	if _tree.current_scene != null and _is_new("tree of " + _screen.scene()):
 		_look()
-		_note("in " + _scene())
+		_note("in " + _screen.scene())
 		_log_tree()
 
 
@@ -227,6 +227,10 @@ func _take_picture(path: String) -> String:
 func _explore(step: Dictionary) -> void:
 	_explorer.begin(_step, step.get("seconds", 60), step.get("avoid", []))
 	while _explorer.has_time():
+		if _explorer.wants_new_round():
+			_tree.quit()
+			await _hands.wait(1000)
+			return
 		var choice: Dictionary = _explorer.choose(_look())
 		var made: Dictionary = JSON.parse_string(JSON.stringify(choice.made))  # exactly as a file will give it
 		_note("%s %s" % [made.action, choice.label], {"made": made, "label": choice.label})
@@ -239,7 +243,7 @@ func _on_node_added(node: Node) -> void:
 	_explorer.memory.reached[node.scene_file_path] = true
 	if node == _tree.current_scene:
 		_clickable = []
-		_note("entering " + _scene())
+		_note("entering " + _screen.scene())
 	var may_reach_outside: bool = node is BaseButton or node is HTTPRequest or node is FileDialog or node is ColorPicker
 	if _task.fenced and may_reach_outside and _is_new(node.get_instance_id()):
 		Fence.cut_off(node)
@@ -253,11 +257,6 @@ func _is_new(what: Variant) -> bool:
 	return is_new
 
 
-func _scene() -> String:
-	var scene: Node = _tree.current_scene
-	return scene.scene_file_path if scene != null else ""
-
-
 func _look() -> Array:
 	var nodes: Array = _screen.clickable()
 	_clickable = nodes.slice(0, MOST_CLICKABLE_NOTED).map(Screen.label_of)
@@ -269,7 +268,7 @@ func _note(for_log: String, entry: Dictionary = {}) -> void:
 		return
 	_is_over = entry.has("failed")
 	printerr(PREFIX, "#%d %s" % [_entries, for_log.replace("\n", " ")])
-	entry.merge({"step": _step, "millis": _hands.millis(), "scene": _scene(), "clickable": _clickable})
+	entry.merge({"step": _step, "millis": _hands.millis(), "scene": _screen.scene(), "clickable": _clickable})
 	_journal.store_line(JSON.stringify(entry))
 	_journal.flush()
 	_entries += 1

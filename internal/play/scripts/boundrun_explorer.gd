@@ -4,12 +4,13 @@ extends RefCounted
 const Hands := preload("boundrun_hands.gd")
 const Screen := preload("boundrun_screen.gd")
 const MOST_ROUNDS: int = 8
+const SHORT_ROUND_MSEC: int = 15000
 const LONGEST_FAREWELL_MSEC: int = 5000  # from a click on Quit to the game's end
 const HOLDS_MSEC: PackedInt32Array = [50, 50, 150, 300, 600, 1200]
 const WORDS: PackedStringArray = ["Ann", "7", "a longer name"]
 
 # All that a round hands to the next. A target is an input or a control, named so that it is known again.
-var memory: Dictionary = {"tries": {}, "promise": {}, "spent": {}, "avoided": [], "left_alone": [], "reached": {}, "held_back": {}}
+var memory: Dictionary = {"rounds": 0, "tries": {}, "promise": {}, "spent": {}, "avoided": [], "left_alone": [], "reached": {}, "held_back": {}}
 
 var _root: Window = Engine.get_main_loop().root
 var _screen: Screen
@@ -27,7 +28,11 @@ var _began_msec: int = 0
 var _end_msec: int = 0
 var _last: Dictionary = {}
 var _door: String = ""  # the target that has led to the controls in view
+var _play: float = 0.0  # the weight of keys, against 1 for a new control
+var _play_before_door: float = 0.0
 var _in_view: Array = []
+var _passed_by: Dictionary = {}  # the scene of each button that was in view, and has not been tried
+var _has_played: bool = false
 var _suspect: Dictionary = {}  # of making the game quit
 
 
@@ -38,7 +43,7 @@ func _init(screen: Screen, hands: Hands, task: Dictionary, memory_path: String) 
 	_named_inputs = task.inputs if task.inputs else []
 	if FileAccess.file_exists(memory_path):
 		memory = JSON.parse_string(FileAccess.get_file_as_string(memory_path))
-	_dice.seed = hash([task.seed, memory.avoided])
+	_dice.seed = hash([task.seed, memory.rounds])
 
 
 func begin(step: int, seconds: float, avoid: Array) -> void:
@@ -49,7 +54,17 @@ func begin(step: int, seconds: float, avoid: Array) -> void:
 
 
 func has_time() -> bool:
-	return _hands.millis() < _end_msec and memory.avoided.size() < MOST_ROUNDS
+	return _hands.millis() < _end_msec and memory.rounds < MOST_ROUNDS
+
+
+# Many scenes have no way back to the buttons that were passed by. Play itself gets all but the last part of the time.
+func wants_new_round() -> bool:
+	var left: int = _end_msec - _hands.millis()
+	var is_due: bool = _hands.millis() - _began_msec > SHORT_ROUND_MSEC and left > SHORT_ROUND_MSEC / 2 and (left < SHORT_ROUND_MSEC or not _has_played)
+	if is_due and _passed_by.values().any(func(scene: String) -> bool: return scene != _screen.scene()):
+		_suspect = {}
+		return true
+	return false
 
 
 func end() -> void:
@@ -58,8 +73,9 @@ func end() -> void:
 
 func save_memory(held_back: Dictionary) -> void:
 	memory.held_back.merge(held_back)
+	memory.rounds += 1
+	memory.spent[_step] = memory.spent.get(_step, 0) + _hands.millis() - _began_msec
 	if _step and _suspect:
-		memory.spent[_step] = memory.spent.get(_step, 0) + _hands.millis() - _began_msec
 		memory.avoided.append(_suspect.target)
 		memory.left_alone.append(_suspect.label)
 	FileAccess.open(_memory_path, FileAccess.WRITE).store_string(JSON.stringify(memory))
@@ -95,15 +111,21 @@ func choose(clickable: Array) -> Dictionary:
 	var covered: Array = covers.map(_screen.area_of)
 	for choice: Dictionary in choices:
 		choice.weight = _appeal(choice)
+		if choice.get("node") is BaseButton and choice.weight > 0.5 and choice.target not in memory.tries:
+			_passed_by[choice.target] = _screen.scene()
 		for i: int in covers.size() if choice.has("node") else 0:
 			if covered[i].has_point(choice.area.get_center()) and _lies_over(covers[i], choice.node):
 				choice.weight *= 0.01
-	var play: float = 1.0 if choices.is_empty() or _is_in_play() else 0.01  # a menu's time is better spent on its controls
+	var inputs: Array[Dictionary] = _inputs(barred)
+	var has_keys: bool = inputs.any(func(input: Dictionary) -> bool: return not input.is_rare and not input.event is InputEventMouse)
+	var is_in_play: bool = choices.is_empty() or (has_keys and _is_in_play())
+	_has_played = _has_played or (is_in_play and _hands.millis() - _began_msec > SHORT_ROUND_MSEC / 3)  # and is no opening
+	var play: float = 1.0 if is_in_play else 0.01  # a menu's time is better spent on its controls
 	_note_promise(choices, play)
 
-	var inputs: Array[Dictionary] = _inputs(barred)
 	for input: Dictionary in inputs:
-		input.weight = play * (2.0 if input.target in memory.tries else 10.0) * (0.1 if input.is_rare else 1.0) / inputs.size()
+		var share_of_kind: float = (1.0 + memory.tries.get(input.target, 0.0)) / (1.0 + memory.tries.get(_kind_of(input.target), 0.0))
+		input.weight = play * share_of_kind * (3.0 if input.target in memory.tries else 20.0) * (0.1 if input.is_rare else 1.0) / inputs.size()
 	choices.append({"target": "the screen", "label": "the screen", "area": _root.get_visible_rect(), "weight": maxf(0.2 * play, 0.01)})
 	_last = _draw((choices + inputs).filter(func(choice: Dictionary) -> bool: return choice.target not in _avoid))
 	_last.made = _use_mouse(_last, barred) if _last.has("area") else _press(_last, inputs) if _last.has("step") else {"action": "wait"}
@@ -119,8 +141,9 @@ func _learn_from_last() -> bool:
 	var has_missed: bool = node != null and is_instance_valid(_hands.pressed_on) and Screen.covers(_hands.pressed_on, node)
 	if has_missed and _hands.pressed_on not in _covers:
 		_covers.append(_hands.pressed_on)
-	var has_many_places: bool = node != null and not (node is BaseButton or node is LineEdit or node is Range)
-	memory.tries[_last.target] = memory.tries.get(_last.target, 0.0) + (0.3 if has_missed or has_many_places else 1.0)
+	_passed_by.erase(_last.target)
+	var has_many_places: bool = node is Control and not (node is BaseButton or node is LineEdit or node is Range)
+	memory.tries[_last.target] = memory.tries.get(_last.target, 0.0) + (0.2 if has_missed else 0.5 if has_many_places else 1.0)
 	memory.tries[_kind_of(_last.target)] = memory.tries.get(_kind_of(_last.target), 0.0) + 1.0
 	return (node is LineEdit or node is TextEdit) and node.has_focus()
 
@@ -143,7 +166,7 @@ func _kind_of(target: String) -> String:
 # What is new comes first, then what has led to something new. What leaves a screen waits its turn.
 func _appeal(choice: Dictionary) -> float:
 	var tries: float = memory.tries.get(choice.target, 0.0) + (1.0 if _leaving.search(choice.label) else 0.0)
-	var appeal: float = pow(1.0 + tries, -4.0) / (1.0 + memory.tries.get(_kind_of(choice.target), 0.0) / 8.0)
+	var appeal: float = pow(1.0 + tries, -4.0) / (1.0 + memory.tries.get(_kind_of(choice.target), 0.0) / 4.0)
 	return maxf(appeal, memory.promise.get(choice.target, 0.0) / (1.0 + tries / 4.0))
 
 
@@ -158,8 +181,10 @@ func _note_promise(choices: Array[Dictionary], play: float) -> void:
 	var in_view: Array = choices.map(func(choice: Dictionary) -> String: return choice.target)
 	if in_view != _in_view and _last.has("area"):
 		_door = _last.target
+		_play_before_door = _play
 	_in_view = in_view
-	memory.promise[_door] = 0.4 * choices.reduce(func(best: float, choice: Dictionary) -> float: return maxf(best, choice.weight), play)
+	_play = play
+	memory.promise[_door] = 0.4 * choices.reduce(func(best: float, choice: Dictionary) -> float: return maxf(best, choice.weight), play - _play_before_door)
 
 
 func _draw(choices: Array) -> Dictionary:
@@ -212,7 +237,7 @@ func _inputs(barred: Array) -> Array[Dictionary]:
 			inputs.append({"step": {"key": key}, "target": key, "event": Hands.key_event(key)})
 	return inputs.filter(func(input: Dictionary) -> bool:
 		input.label = input.target
-		input.is_rare = _leaving.search(input.target) != null and "move" not in input.target
+		input.is_rare = _leaving.search(input.target) != null and "move" not in input.target or input.target == "ui_accept" and "ui_accept" not in _named_inputs
 		var works_barred: bool = is_hovered if input.event is InputEventMouse else has_focus and input.event.is_action(&"ui_accept")
 		return not works_barred and input.target not in _avoid)
 

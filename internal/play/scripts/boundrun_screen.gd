@@ -13,6 +13,11 @@ func _init(root: Window) -> void:
 	_root = root
 
 
+func scene() -> String:
+	var current: Node = Engine.get_main_loop().current_scene
+	return current.scene_file_path if current != null else ""
+
+
 func add(node: Node) -> void:
 	if node is Control or node is CollisionObject2D or node is CollisionObject3D or node is PopupMenu:
 		_unsorted.append(node)
