@@ -1,6 +1,7 @@
 extends RefCounted
 # Makes up the steps of exploring, one at a time. It gives no input itself, so its steps lead to the same place again.
 
+const Compass := preload("boundrun_compass.gd")
 const Hands := preload("boundrun_hands.gd")
 const Screen := preload("boundrun_screen.gd")
 const MOST_ROUNDS: int = 8
@@ -17,6 +18,7 @@ var _screen: Screen
 var _hands: Hands
 var _memory_path: String
 var _named_inputs: Array
+var _compass: Compass = Compass.new()
 var _dice: RandomNumberGenerator = RandomNumberGenerator.new()
 var _leaving: RegEx = RegEx.create_from_string("(?i)quit|exit|back\\b|close|cancel|menu|return|leave|pause|reset|restart|escape")
 var _numbers: RegEx = RegEx.create_from_string("\\d+")
@@ -118,7 +120,9 @@ func choose(clickable: Array) -> Dictionary:
 				choice.weight *= 0.01
 	var inputs: Array[Dictionary] = _inputs(barred)
 	var has_keys: bool = inputs.any(func(input: Dictionary) -> bool: return not input.is_rare and not input.event is InputEventMouse)
-	var is_in_play: bool = choices.is_empty() or (has_keys and _is_in_play())
+	var world: Array = _root.find_children("*", "Node2D", true, false) + _root.find_children("*", "Node3D", true, false) if has_keys else []
+	var is_in_play: bool = choices.is_empty() or world.any(_is_live)
+	_compass.update(world, _last.target if _last.has("step") and not _last.made.get("input") is Array else "")
 	_has_played = _has_played or (is_in_play and _hands.millis() - _began_msec > SHORT_ROUND_MSEC / 3)  # and is no opening
 	var play: float = 1.0 if is_in_play else 0.01  # a menu's time is better spent on its controls
 	_note_promise(choices, play)
@@ -126,6 +130,7 @@ func choose(clickable: Array) -> Dictionary:
 	for input: Dictionary in inputs:
 		var share_of_kind: float = (1.0 + memory.tries.get(input.target, 0.0)) / (1.0 + memory.tries.get(_kind_of(input.target), 0.0))
 		input.weight = play * share_of_kind * (3.0 if input.target in memory.tries else 20.0) * (0.1 if input.is_rare else 1.0) / inputs.size()
+		input.weight *= pow(4.0, _compass.heading_of(input.target))
 	choices.append({"target": "the screen", "label": "the screen", "area": _root.get_visible_rect(), "weight": maxf(0.2 * play, 0.01)})
 	_last = _draw((choices + inputs).filter(func(choice: Dictionary) -> bool: return choice.target not in _avoid))
 	_last.made = _use_mouse(_last, barred) if _last.has("area") else _press(_last, inputs) if _last.has("step") else {"action": "wait"}
@@ -200,13 +205,9 @@ func _is_avoided(node: Node) -> bool:
 	return _avoid.any(func(what: String) -> bool: return what == node.name or what == _target_of(node) or Screen.has_text(node, what))
 
 
-func _is_in_play() -> bool:
-	for kind: String in ["Node2D", "Node3D"]:
-		for node: Node in _root.find_children("*", kind, true, false):
-			var is_live: bool = node.is_physics_processing() or node.is_processing() or node.is_processing_unhandled_input()
-			if is_live and node.can_process() and node.is_visible_in_tree():
-				return true
-	return false
+static func _is_live(node: Node) -> bool:
+	var acts: bool = node.is_physics_processing() or node.is_processing() or node.is_processing_unhandled_input()
+	return acts and node.can_process() and node.is_visible_in_tree()
 
 
 func _items_of(menu: PopupMenu) -> Array[Dictionary]:
@@ -247,7 +248,7 @@ func _press(input: Dictionary, all: Array[Dictionary]) -> Dictionary:
 	step.merge(input.step)
 	var other: Dictionary = all[_dice.randi() % all.size()]
 	var are_known: bool = input.target in memory.tries and other.target in memory.tries and not other.is_rare and not input.is_rare
-	if are_known and other != input and step.has("input") and other.step.has("input"):
+	if are_known and _dice.randf() < 0.5 and other != input and step.has("input") and other.step.has("input"):
 		step.input = [step.input, other.step.input]  # as for a jump while running
 	return step
 
