@@ -9,14 +9,15 @@ func _process(_delta: float) -> void:
 	if _frames == 1:
 		get_tree().change_scene("res://shop.tscn")
 	elif _frames == 5:
-		_save_picture("res://shots/before.png")
+		_save_picture("before")
 		get_tree().current_scene.buy("sword")
 	elif _frames == 10:
-		_save_picture("res://shots/after.png")
+		_save_picture("after")
 		get_tree().quit()
 
 
-func _save_picture(path: String) -> void:
+func _save_picture(title: String) -> void:
+	var path: String = "res://shots/%s.png" % title
 	var image: Image = get_viewport().get_texture().get_data()
 	image.flip_y()
 	if image.save_png(path) != OK:
