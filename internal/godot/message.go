@@ -14,14 +14,14 @@ import (
 const HelperPrefix = "[boundrun helper] "
 
 // Kind is the word that a record begins with.
-type Kind int
+type Kind string
 
 // The kinds of record.
 const (
-	Error Kind = iota
-	ScriptError
-	ShaderError
-	Warning
+	Error       Kind = "ERROR"
+	ScriptError Kind = "SCRIPT ERROR"
+	ShaderError Kind = "SHADER ERROR"
+	Warning     Kind = "WARNING"
 )
 
 // Frame is a place in a script or in the engine. On Windows the engine often leaves its own Function out.
@@ -48,14 +48,9 @@ func (f Frame) InUserFile() bool {
 	if phrase.HasAnyPrefix(f.File, "res://", "user://") {
 		return true
 	}
-	switch path.Ext(f.File) {
-	case ".gd", ".gdshader", ".gdshaderinc":
-		return !strings.HasPrefix(f.File, "gdscript://")
-	case ".cs":
-		return !strings.Contains(f.File, "GodotSharp") && !strings.HasSuffix(f.File, ".generated.cs")
-	default:
-		return false
-	}
+	extension := path.Ext(f.File)
+	isGenerated := phrase.ContainsAny(f.File, "gdscript://", "GodotSharp", ".generated.cs")
+	return slices.Contains([]string{".gd", ".gdshader", ".gdshaderinc", ".cs"}, extension) && !isGenerated
 }
 
 // Record is one message of the engine's: a header, perhaps more lines, usually a location, from 4.5 a backtrace.
@@ -101,10 +96,8 @@ func placeInResource(message string) (Frame, bool) {
 	if place, _, found := strings.Cut(message, " - "); found && strings.HasPrefix(place, "res://") {
 		return parsePlace(place)
 	}
-	if _, place, found := strings.Cut(message, "[Resource file "); found {
-		return parsePlace(strings.TrimSuffix(place, "]"))
-	}
-	return Frame{}, false
+	_, place, _ := strings.Cut(message, "[Resource file ")
+	return parsePlace(strings.TrimSuffix(place, "]"))
 }
 
 // FromDebugger gives the meaning of a bare `ERROR: 'text'` on stdout. Up to 4.4 that is how the debugger
@@ -115,14 +108,10 @@ func (r Record) FromDebugger() (meaning Record, found bool) {
 		return r, false
 	}
 	text, closed := strings.CutSuffix(text, "'")
-	switch {
-	case startsWithException(text): // its text may go on for more lines
+	if startsWithException(text) { // its text may go on for more lines
 		return Record{Kind: ScriptError, Message: text}, true
-	case closed:
-		return Record{Kind: Warning, Message: text}, true
-	default:
-		return r, false
 	}
+	return Record{Kind: Warning, Message: text}, closed
 }
 
 // startsWithException recognises "System.IO.IOException: text", and the types that a game defines.

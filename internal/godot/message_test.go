@@ -18,7 +18,7 @@ func FuzzRecords(f *testing.F) {
 			return record.Located
 		}}
 		for line := range strings.SplitSeq(text, "\n") {
-			parser.Line([]byte(line))
+			parser.Line(line)
 		}
 		parser.End()
 	})

@@ -1,49 +1,35 @@
 package godot
 
 import (
-	"bytes"
 	"runtime"
 	"strconv"
 	"strings"
 )
 
-// header is the first line of a record.
-type header struct {
-	kind        Kind
-	message     []byte
-	midLine     bool
-	isException bool // Godot 3's Mono prints it
+// parseHeader finds the first "ERROR: " or "WARNING: " of a line, and gives the record that it begins.
+func parseHeader(line string) (Record, bool) {
+	before, message, isWarning := strings.Cut(line, "WARNING: ")
+	if isWarning && !strings.Contains(before, "ERROR: ") {
+		return newRecord(Warning, before, message), true
+	}
+	return parseErrorHeader(line)
 }
 
-// parseHeader finds the first "ERROR: " or "WARNING: " of a line, with the words that belong before it.
-func parseHeader(line []byte) (header, bool) {
-	if message, found := bytes.CutPrefix(line, []byte("Unhandled Exception:")); found {
-		message = bytes.TrimSpace(message)
-		return header{kind: ScriptError, message: message, isException: true}, len(message) == 0 || startsWithException(string(message))
+func parseErrorHeader(line string) (Record, bool) {
+	before, message, found := strings.Cut(line, "ERROR: ")
+	if rest, isScript := strings.CutSuffix(before, "SCRIPT "); isScript {
+		return newRecord(ScriptError, rest, message), found
 	}
-	before, message, isWarning := bytes.Cut(line, []byte("WARNING: "))
-	if isWarning && !bytes.Contains(before, []byte("ERROR: ")) {
-		return header{kind: Warning, message: message, midLine: precedesHeader(before)}, true
+	if rest, isShader := strings.CutSuffix(before, "SHADER "); isShader {
+		return newRecord(ShaderError, rest, message), found
 	}
-	return cutErrorHeader(line)
+	return newRecord(Error, before, message), found
 }
 
-func cutErrorHeader(line []byte) (header, bool) {
-	before, message, found := bytes.Cut(line, []byte("ERROR: "))
-	kind := Error
-	if rest, isScript := bytes.CutSuffix(before, []byte("SCRIPT ")); isScript {
-		kind = ScriptError
-		before = rest
-	} else if rest, isShader := bytes.CutSuffix(before, []byte("SHADER ")); isShader {
-		kind = ShaderError
-		before = rest
-	}
-	return header{kind: kind, message: message, midLine: precedesHeader(before)}, found
-}
-
-// precedesHeader reports whether text is more than the "USER " that the logs of 4.0 to 4.3 put before a header.
-func precedesHeader(text []byte) bool {
-	return len(bytes.TrimSuffix(text, []byte("USER "))) > 0
+// newRecord passes over the "USER " that the logs of 4.0 to 4.3 put before a header.
+func newRecord(kind Kind, before, message string) Record {
+	message = strings.TrimSpace(message[:min(len(message), maxMessage)])
+	return Record{Kind: kind, Message: message, MidLine: before != "" && before != "USER "}
 }
 
 // CutFunction splits the "function: message" of a header of Godot 3.2, which on Windows may be the message alone.
@@ -93,81 +79,56 @@ func (l location) fits(header Record) bool {
 }
 
 // parseLocation reads "at: function (file:line)", or Godot 3.2's "At: file:line.".
-func parseLocation(line []byte) (location, bool) {
-	if before, text, found := cutIndented(line, "at: "); found {
-		frame, ok := parseFrame(string(text))
-		place := location{Frame: frame}
-		if len(bytes.TrimSpace(before)) == 0 {
-			place.indent = len(before)
-		}
-		return place, ok
+func parseLocation(line string) (location, bool) {
+	if indent, text, found := cutIndented(line, "at: "); found {
+		frame, ok := parseFrame(text)
+		return location{Frame: frame, indent: indent}, ok
 	}
 	if _, text, found := cutIndented(line, "At: "); found {
-		frame, ok := parsePlace(strings.TrimRight(string(text), ". "))
+		frame, ok := parsePlace(strings.TrimRight(text, ". "))
 		return location{Frame: frame, functionInHeader: true}, ok
 	}
 	return location{}, false
 }
 
-// cutIndented allows for a prefix before the indentation, as browsers and process managers add.
-func cutIndented(line []byte, word string) (before, after []byte, found bool) {
-	before, after, found = bytes.Cut(line, []byte(word))
-	return before, after, found && (len(bytes.TrimSpace(before)) == 0 || bytes.HasSuffix(before, []byte("  ")))
+// cutIndented allows for a prefix before the indentation, as browsers and process managers add. The indent is then 0.
+func cutIndented(line, word string) (indent int, after string, found bool) {
+	before, after, found := strings.Cut(line, word)
+	if strings.TrimSpace(before) == "" {
+		return len(before), after, found
+	}
+	return 0, after, found && strings.HasSuffix(before, "  ")
 }
 
 // IsBacktraceTitle recognises the line that opens the backtrace of a script.
-func IsBacktraceTitle(line []byte) bool {
-	return bytes.HasSuffix(bytes.TrimSpace(line), []byte("backtrace (most recent call first):"))
+func IsBacktraceTitle(line string) bool {
+	return strings.HasSuffix(strings.TrimSpace(line), "backtrace (most recent call first):")
 }
 
 // ParseBacktraceFrame reads "[0] function (file:line)". A frame of C# may have no file, and is then zero.
-func ParseBacktraceFrame(line []byte) (frame Frame, isFrame bool) {
-	rest, opened := bytes.CutPrefix(bytes.TrimSpace(line), []byte("["))
-	number, rest, closed := bytes.Cut(rest, []byte("] "))
-	if !opened || !closed {
+func ParseBacktraceFrame(line string) (frame Frame, isFrame bool) {
+	rest, opened := strings.CutPrefix(strings.TrimSpace(line), "[")
+	number, rest, _ := strings.Cut(rest, "] ")
+	if !opened || strings.Trim(number, "0123456789") != "" {
 		return Frame{}, false
 	}
-	if _, err := strconv.Atoi(string(number)); err != nil {
-		return Frame{}, false
-	}
-	frame, hasFile := parseFrame(string(rest))
-	return frame, hasFile || (line[0] == ' ' && bytes.HasSuffix(rest, []byte(")")))
+	frame, hasFile := parseFrame(rest)
+	return frame, hasFile || (line[0] == ' ' && strings.HasSuffix(rest, ")"))
 }
 
-// parseFrame reads "function (file:line)". Both names may hold brackets and spaces.
+// parseFrame reads "function (file:line)". The function may be missing, and both names may hold brackets.
 func parseFrame(text string) (Frame, bool) {
 	if end := strings.Index(text, ") - "); end > 0 && text[end-1] >= '0' && text[end-1] <= '9' {
 		text = text[:end+1] // Godot 3 adds the failed condition
 	}
 	text, closed := strings.CutSuffix(strings.TrimSpace(text), ")")
-	open := openingBracket(text)
-	if !closed || open < 0 {
+	function, place, _ := strings.Cut(" "+text, " (")
+	frame, ok := parsePlace(place)
+	if !ok || !closed {
 		return Frame{}, false
 	}
-	frame, ok := parsePlace(text[open+1:])
-	if ok {
-		frame.Function = strings.TrimSpace(text[:open])
-	}
-	return frame, ok
-}
-
-// openingBracket finds the bracket that one at the end of text would close, or gives -1.
-func openingBracket(text string) int {
-	if at := strings.LastIndex(text, "(res://"); at >= 0 {
-		return at
-	}
-	depth := 0
-	for at := len(text) - 1; at >= 0; at-- {
-		switch {
-		case text[at] == ')':
-			depth++
-		case text[at] == '(' && depth == 0:
-			return at
-		case text[at] == '(':
-			depth--
-		}
-	}
-	return -1
+	frame.Function = strings.TrimSpace(function)
+	return frame, true
 }
 
 // parsePlace reads "file:line".
@@ -182,13 +143,12 @@ func parsePlace(text string) (Frame, bool) {
 
 // ParseDotnetFrame reads "at Player.Hit() in /src/Player.cs:line 12". Mono leaves out the word "line".
 func ParseDotnetFrame(text string) (Frame, bool) {
-	const separator = ") in "
 	text = strings.TrimPrefix(text, "at ")
 	if start := strings.Index(text, " [0x"); start >= 0 { // Mono's offset in the method
 		_, rest, _ := strings.Cut(text[start:], "]")
 		text = text[:start] + rest
 	}
-	call, place, _ := strings.Cut(text, separator)
+	call, place, _ := strings.Cut(text, ") in ")
 	frame, ok := parsePlace(strings.Replace(place, ".cs:line ", ".cs:", 1))
 	frame.Function = call + ")"
 	return frame, ok && strings.HasSuffix(frame.File, ".cs")

@@ -1,7 +1,6 @@
 package godot
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 )
@@ -20,10 +19,8 @@ type Part int
 
 // The parts of a record.
 const (
-	NoPart        Part = iota
+	NoPart Part = iota // or none that is certain, as is text between a header and its location
 	Header             // at the start of the line
-	MidLineHeader      // after other text
-	Text               // more of the message if a location follows, and otherwise unrelated output
 	Detail             // the location, or a line of the backtrace
 )
 
@@ -31,14 +28,11 @@ const (
 type Parser struct {
 	// Receive gets each record once it is complete, and reports whether it takes it for the engine's.
 	// A header that it does not take comes a second time if its location turns up later.
-	// The backtrace is valid only during the call.
 	Receive func(Record) (taken bool)
 
-	record      Record
-	open        bool
+	record      Record // the open one; it has no Kind if there is none
 	isException bool   // in Mono's own form, whose stack is its location
-	text        []byte // the header's message and the lines after it
-	headerEnd   int    // in text
+	text        []byte // the lines after the header, which are more of its message if a location follows
 	textLines   int
 
 	// unlocated holds headers that another header parted from their location, as happens when
@@ -48,102 +42,81 @@ type Parser struct {
 
 // NeedsEveryLine reports whether any next line may continue a record.
 func (p *Parser) NeedsEveryLine() bool {
-	return p.open && p.textLines < maxTextLines
+	return p.record.Kind != "" && p.textLines < maxTextLines
+}
+
+func (p *Parser) awaitsLocation() bool {
+	return p.record.Kind != "" && !p.record.Located
 }
 
 // Line takes a line without colour codes or line end.
-func (p *Parser) Line(line []byte) Part {
+func (p *Parser) Line(line string) Part {
 	if place, found := parseLocation(line); found && p.locate(place) {
 		return Detail
 	}
-	if p.open && p.readStackLine(bytes.TrimSpace(line)) {
+	if p.record.Kind != "" && p.readStackLine(strings.TrimSpace(line)) {
 		return Detail
 	}
-	if header, found := parseHeader(line); found {
-		p.Close()
-		p.begin(header.kind, header.midLine, header.message)
-		p.isException = header.isException
-		if header.midLine {
-			return MidLineHeader
-		}
+	exception, isMonos := strings.CutPrefix(line, "Unhandled Exception:")
+	exception = strings.TrimSpace(exception)
+	header, isHeader := parseHeader(line)
+	switch {
+	case isMonos && (exception == "" || startsWithException(exception)):
+		p.begin(newRecord(ScriptError, "", exception))
+		p.isException = true
 		return Header
+	case isHeader && header.MidLine:
+		p.begin(header)
+	case isHeader:
+		p.begin(header)
+		return Header
+	case !p.awaitsLocation():
+		p.begin(Record{})
+	case p.isException && p.record.Message == "": // Mono's header stands on a line of its own
+		p.record = newRecord(ScriptError, "", line)
+	default:
+		p.textLines++
+		if room := maxMessage - len(p.record.Message) - len(p.text); room > 0 {
+			p.text = append(append(p.text, '\n'), line[:min(len(line), room-1)]...)
+		}
 	}
-	if !p.open || p.record.Located {
-		p.Close()
-		return NoPart
-	}
-	p.addText(line)
-	return Text
+	return NoPart
 }
 
-// Peek gives the open record as far as it has come. Its backtrace is valid until the next line.
+// Peek gives the open record as far as it has come.
 func (p *Parser) Peek() (record Record, open bool) {
-	record = p.record
-	if p.open && !record.Located {
-		record.Message = strings.TrimSpace(string(p.text[:p.headerEnd]))
-	}
-	return record, p.open
-}
-
-// Close hands over the open record without waiting for more of it.
-func (p *Parser) Close() {
-	record, open := p.Peek()
-	if !open {
-		return
-	}
-	p.open = false
-	if taken := p.Receive(record); !taken && !record.Located {
-		p.keepUnlocated(record)
-	}
+	return p.record, p.record.Kind != ""
 }
 
 // End is called when the stream has ended.
 func (p *Parser) End() {
 	p.record.Last = p.textLines == 0
-	p.Close()
+	p.begin(Record{})
 }
 
-func (p *Parser) begin(kind Kind, midLine bool, message []byte) {
-	p.record = Record{Kind: kind, MidLine: midLine, Backtrace: p.record.Backtrace[:0]}
-	p.open = true
-	p.isException = false
-	p.text = append(p.text[:0], message[:min(len(message), maxMessage)]...)
-	p.headerEnd = len(p.text)
-	p.textLines = 0
+// begin hands over the open record, and opens the next. The zero Record opens none.
+func (p *Parser) begin(next Record) {
+	if p.record.Kind != "" && !p.Receive(p.record) && !p.record.Located {
+		p.keepUnlocated()
+	}
+	*p = Parser{Receive: p.Receive, unlocated: p.unlocated, record: next, text: p.text[:0]}
 }
 
-func (p *Parser) addText(line []byte) {
-	p.textLines++
-	if len(p.text) >= maxMessage {
-		return
-	}
-	p.text = append(p.text, '\n')
-	p.text = append(p.text, line[:min(len(line), maxMessage-len(p.text))]...)
-	if p.isException && p.headerEnd == 0 { // Mono's header stands on a line of its own
-		p.headerEnd = len(p.text)
-	}
-}
-
-func (p *Parser) keepUnlocated(record Record) {
-	if len(p.unlocated) == maxUnlocated {
-		p.unlocated = slices.Delete(p.unlocated, 0, 1)
-	}
-	p.unlocated = append(p.unlocated, Record{Kind: record.Kind, Message: record.Message, MidLine: record.MidLine})
+func (p *Parser) keepUnlocated() {
+	newest := p.unlocated[max(len(p.unlocated)-maxUnlocated+1, 0):]
+	p.unlocated = append(newest, Record{Kind: p.record.Kind, Message: p.record.Message, MidLine: p.record.MidLine})
 }
 
 // locate gives a location to the newest header that it fits, and reports whether any header lacked one.
 func (p *Parser) locate(place location) bool {
-	newest, open := p.Peek()
-	awaitsLocation := open && !newest.Located
-	if !awaitsLocation || !place.fits(newest) {
-		awaitsLocation = p.reopenUnlocated(place) || awaitsLocation
+	if !p.awaitsLocation() || !place.fits(p.record) {
+		p.reopenUnlocated(place)
 	}
-	if !awaitsLocation {
+	if !p.awaitsLocation() {
 		return false
 	}
 	p.record.At = place.Frame
-	p.record.Message = strings.TrimSpace(string(p.text))
-	p.record.Located = true
+	p.completeMessage()
 	if place.functionInHeader {
 		p.record.At.Function, p.record.Message = CutFunction(p.record.Message)
 	}
@@ -151,18 +124,22 @@ func (p *Parser) locate(place location) bool {
 	return true
 }
 
-func (p *Parser) reopenUnlocated(place location) bool {
+func (p *Parser) completeMessage() {
+	p.record.Message = strings.TrimSpace(p.record.Message + string(p.text))
+	p.record.Located = true
+	p.text = p.text[:0]
+}
+
+func (p *Parser) reopenUnlocated(place location) {
 	for i, header := range slices.Backward(p.unlocated) {
 		// Words in mid-line are too weak to take a location from another header.
-		isWeak := header.MidLine && p.open && !p.record.Located
+		isWeak := header.MidLine && p.awaitsLocation()
 		if place.fits(header) && !isWeak {
 			p.unlocated = slices.Delete(p.unlocated, i, i+1)
-			p.Close()
-			p.begin(header.Kind, header.MidLine, []byte(header.Message))
-			return true
+			p.begin(header)
+			return
 		}
 	}
-	return false
 }
 
 // settleKind trusts the location over the header, whose words may have been the game's own.
@@ -170,13 +147,13 @@ func (p *Parser) settleKind(place location) {
 	record := &p.record
 	switch {
 	case record.At.Function == "push_warning" && record.Kind != Warning:
-		p.keepUnlocated(*record) // if it is an error after all, its own location is still to come
+		p.keepUnlocated() // if it is an error after all, its own location is still to come
 		record.Kind = Warning
 	case record.Kind == Warning && !place.belongsToWarning() && !place.functionInHeader:
 		// The game's own "WARNING: " had no line end, so the engine's header follows it.
-		if header, found := cutErrorHeader([]byte(record.Message)); found {
-			record.Kind = header.kind
-			record.Message = string(header.message)
+		if header, found := parseErrorHeader(record.Message); found {
+			record.Kind = header.Kind
+			record.Message = header.Message
 		} else if record.At.Function == "push_error" {
 			record.Kind = Error
 		}
@@ -184,31 +161,21 @@ func (p *Parser) settleKind(place location) {
 }
 
 // readStackLine takes a line of the open record's backtrace or .NET stack.
-func (p *Parser) readStackLine(text []byte) bool {
-	isDotnetLine := bytes.HasPrefix(text, []byte("at ")) || bytes.HasPrefix(text, []byte("--- End of "))
-	if isDotnetLine {
-		frame, hasSource := ParseDotnetFrame(string(text))
-		if hasSource {
-			p.addFrame(frame)
-		}
+func (p *Parser) readStackLine(text string) bool {
+	var frame Frame
+	var isStackLine bool
+	isDotnetLine := strings.HasPrefix(text, "at ") || strings.HasPrefix(text, "--- End of ")
+	switch {
+	case isDotnetLine:
+		frame, isStackLine = ParseDotnetFrame(text)
 		if p.isException {
-			p.record.Message = strings.TrimSpace(string(p.text))
-			p.record.Located = true
+			p.completeMessage()
 		}
-		return hasSource || p.isException
+	case p.record.Located:
+		frame, isStackLine = ParseBacktraceFrame(text)
 	}
-	if !p.record.Located {
-		return false
-	}
-	frame, isFrame := ParseBacktraceFrame(text)
-	if isFrame && frame.File != "" {
-		p.addFrame(frame)
-	}
-	return isFrame || IsBacktraceTitle(text)
-}
-
-func (p *Parser) addFrame(frame Frame) {
-	if len(p.record.Backtrace) < maxFrames {
+	if isStackLine && frame.File != "" && len(p.record.Backtrace) < maxFrames {
 		p.record.Backtrace = append(p.record.Backtrace, frame)
 	}
+	return isStackLine || (p.record.Located && IsBacktraceTitle(text)) || (p.isException && isDotnetLine)
 }

@@ -29,7 +29,7 @@ func (j *Judge) takeRecord(c *channel, record godot.Record) bool {
 	f, row := j.classify(c, record)
 	j.found.add(f)
 	c.records++
-	if row != nil || record.Kind != godot.Warning {
+	if row.message != "" || record.Kind != godot.Warning {
 		c.lastNoise = row
 	}
 	if f.effect == failsEachFrame {
@@ -60,14 +60,15 @@ func asEngineRecord(record godot.Record, stream logfile.Stream) (godot.Record, b
 }
 
 // classify decides what one of the engine's records means, and gives the row of known noise that it fits, if any.
-func (j *Judge) classify(c *channel, record godot.Record) (finding, *noise) {
+func (j *Judge) classify(c *channel, record godot.Record) (finding, noiseMatch) {
 	origin, _ := record.Origin()
-	f := finding{source: sourceOf(record), Error: verdict.Error{
+	f := finding{kind: record.Kind, isPushed: record.Pushed()}
+	f.Error = verdict.Error{
 		Message:  strings.TrimPrefix(record.Message, godot.HelperPrefix),
 		File:     j.subject.resourcePath(phrase.Clip(origin.File, maxName)),
 		Line:     max(origin.Line, 0),
 		Function: phrase.Clip(record.At.Function, maxName),
-	}}
+	}
 	if !record.At.InUserFile() {
 		f.Source = phrase.Clip(record.At.File, maxName)
 	}
@@ -75,34 +76,21 @@ func (j *Judge) classify(c *channel, record godot.Record) (finding, *noise) {
 	f.Why = j.excuseFor(record, f, row)
 	if f.Why == verdict.Unexcused {
 		f.effect = j.effectOf(record)
-		f.stack = testoutput.ReadGutStack(record.Backtrace)
+		f.Stack = testoutput.ReadGutStack(record)
 	}
 	return f, row
 }
 
-func sourceOf(record godot.Record) source {
+func (j *Judge) excuseFor(record godot.Record, f finding, row noiseMatch) verdict.Excuse {
 	switch {
-	case record.Kind == godot.ScriptError:
-		return scriptError
-	case record.Kind == godot.Warning:
-		return warning
-	case record.Pushed():
-		return pushedError
-	default:
-		return engineError
-	}
-}
-
-func (j *Judge) excuseFor(record godot.Record, f finding, row *noise) verdict.Excuse {
-	switch {
-	case j.rules.ignores(f):
+	case j.rules.ignores(f.Error, f.kind):
 		return verdict.Ignored
-	case row != nil && !row.isLeak:
-		return verdict.Harmless
-	case row != nil && j.rules.FailOnLeaks:
+	case row.isLeak && j.rules.FailOnLeaks:
 		return verdict.Unexcused
-	case row != nil:
+	case row.isLeak:
 		return verdict.LeakAtExit
+	case row.message != "":
+		return verdict.Harmless
 	case record.Kind == godot.Warning && (j.rules.FailOnWarnings || j.cutsImportShort(record.Message)):
 		return verdict.Unexcused
 	case record.Kind == godot.Warning:

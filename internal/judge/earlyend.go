@@ -2,6 +2,7 @@ package judge
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"boundrun/internal/verdict"
@@ -46,11 +47,11 @@ func (j *Judge) Advise(activity supervise.Activity) supervise.Advice {
 	if j.stack.requested {
 		return supervise.Advice{StackRead: j.stack.complete}
 	}
-	advice := supervise.Advice{Ready: j.expectations.allMatched(ready), ExpectationsMet: j.expectations.allMatched(expected)}
+	advice := supervise.Advice{Ready: !j.matches.lacks(j.rules.Ready), ExpectationsMet: !slices.ContainsFunc(j.rules.Expect, j.matches.lacks)}
 	p := &j.progress
 	switch {
 	case p.endedAs.reason != "": // the advice stands, though the run may linger for its servers
-	case j.expectations.anyMatched(until):
+	case j.matches.has(j.rules.Until):
 		p.untilAt = cmp.Or(p.untilAt, max(activity.Elapsed, 1))
 		advice.Finishing = true
 		advice.Stop = activity.Elapsed-p.untilAt >= untilPatience
@@ -97,7 +98,7 @@ func (j *Judge) prospect(now time.Duration) prospect {
 	subject := &j.subject
 	p := &j.progress
 	hasErrors, worst := j.certainErrors()
-	p.hasFailed = hasErrors || j.markers.crash != "" || j.expectations.anyMatched(forbidden) || j.tests.Failed()
+	p.hasFailed = hasErrors || j.markers.crash != "" || slices.ContainsFunc(j.rules.Forbid, j.matches.has) || j.tests.Failed()
 	endsOtherwise := subject.RunFor || j.rules.Until.IsSet() || subject.Name != ""
 	breaks := j.markers.debuggerBreaks
 	// Behind a script the engine may be gone and the script at work.
@@ -129,12 +130,12 @@ func (j *Judge) prospect(now time.Duration) prospect {
 func (j *Judge) certainErrors() (found bool, worst effect) {
 	found = j.found.unlisted > 0
 	consider := func(f finding) {
-		if f.Why == verdict.Unexcused && (!f.source.isErrorRecord() || !j.tests.MayAssert(f.stack)) {
+		if f.Why == verdict.Unexcused && !j.tests.MayAssert(f.Stack) {
 			found = true
 			worst = max(worst, f.effect)
 		}
 	}
-	for _, f := range j.found.failing {
+	for _, f := range j.found.lists[verdict.Unexcused] {
 		consider(*f)
 	}
 	for _, c := range j.channels {

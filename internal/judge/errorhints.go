@@ -51,7 +51,7 @@ func firstQuoted(message string) string {
 }
 
 func (j *Judge) unregisteredClassHint(class string) string {
-	file := j.classFile(class)
+	file := j.classFiles()[class]
 	if file == "" || strings.Contains(j.subject.Project.RegisteredClasses(), `"`+file+`"`) {
 		return ""
 	}
@@ -60,21 +60,20 @@ func (j *Judge) unregisteredClassHint(class string) string {
 
 func (j *Judge) brokenClassHint(class string) string {
 	const nextStep = "`boundrun check` shows why"
-	if file := j.classFile(class); file != "" {
+	if file := j.classFiles()[class]; file != "" {
 		return fmt.Sprintf(`the engine could not load "%s", which defines %s; %s`, file, class, nextStep)
 	}
 	return "the engine could not load a script that this one uses; " + nextStep
 }
 
-// classFile gives the script that declares a class, or empty.
-func (j *Judge) classFile(class string) string {
-	project := j.subject.Project
-	if j.classFiles == nil && project.Dir != "" {
-		j.classFiles = map[string]string{}
-		listing, _ := project.List() // a hint may go missing
-		for _, each := range project.Classes(listing) {
-			j.classFiles[each.Name] = each.Path
+// classFiles gives the script that declares each class of the project.
+func (s Subject) classFiles() map[string]string {
+	files := map[string]string{}
+	if s.Project.Dir != "" {
+		listing, _ := s.Project.List() // a hint may go missing
+		for _, class := range s.Project.Classes(listing) {
+			files[class.Name] = class.Path
 		}
 	}
-	return j.classFiles[class]
+	return files
 }

@@ -7,90 +7,56 @@ import (
 	"boundrun/internal/verdict"
 )
 
-// purpose is the option that a pattern came from.
-type purpose int
-
-const (
-	expected purpose = iota
-	forbidden
-	until
-	ready
-)
-
-// expectation is a pattern and whether a line has matched it.
-type expectation struct {
-	pattern Pattern
-	purpose purpose
-	matched bool
-	line    string
+// matches knows which of the rules' patterns a line has matched.
+type matches struct {
+	pending []Pattern
+	lines   map[string]string // the first line that matched, by the text of the pattern
 }
 
-type expectations []expectation
+func newMatches(rules Rules) *matches {
+	patterns := slices.Concat(rules.Expect, rules.Forbid, []Pattern{rules.Until, rules.Ready})
+	return &matches{slices.DeleteFunc(patterns, func(p Pattern) bool { return !p.IsSet() }), map[string]string{}}
+}
 
-func newExpectations(rules Rules) expectations {
-	var all expectations
-	add := func(purpose purpose, patterns ...Pattern) {
-		for _, pattern := range patterns {
-			if pattern.IsSet() {
-				all = append(all, expectation{pattern: pattern, purpose: purpose})
-			}
+// try tries a block of lines on the patterns that no line has matched yet, and reports whether one does now.
+func (m *matches) try(lines []byte) bool {
+	before := len(m.pending)
+	m.pending = slices.DeleteFunc(m.pending, func(p Pattern) bool {
+		line, found := p.firstMatch(lines)
+		if found {
+			m.lines[p.text] = string(line[:min(len(line), maxPattern)])
 		}
-	}
-	add(expected, rules.Expect...)
-	add(forbidden, rules.Forbid...)
-	add(until, rules.Until)
-	add(ready, rules.Ready)
-	return all
+		return found
+	})
+	return len(m.pending) < before
 }
 
-// match tries a block of lines on the patterns that no line has matched yet, and reports whether one does now.
-func (all expectations) match(lines []byte) (anyMatched bool) {
-	for i := range all {
-		e := &all[i]
-		if e.matched {
-			continue
-		}
-		if line, found := e.pattern.firstMatch(lines); found {
-			e.matched = true
-			e.line = string(line[:min(len(line), maxPattern)])
-			anyMatched = true
-		}
-	}
-	return anyMatched
+func (m *matches) has(p Pattern) bool {
+	_, found := m.lines[p.text]
+	return found
 }
 
-func (all expectations) allMatched(p purpose) bool {
-	return !slices.ContainsFunc(all, func(e expectation) bool { return e.purpose == p && !e.matched })
+func (m *matches) lacks(p Pattern) bool {
+	return p.IsSet() && !m.has(p)
 }
 
-func (all expectations) anyMatched(p purpose) bool {
-	return slices.ContainsFunc(all, func(e expectation) bool { return e.purpose == p && e.matched })
-}
-
-// broken names each pattern that was forbidden and met and, if all the output was read, each that was missed.
-func (all expectations) broken(readAll bool) []verdict.Error {
-	var errors []verdict.Error
-	for _, e := range all {
-		if message := e.complaint(); message != "" && (readAll || e.matched) {
+// brokenExpectations names each pattern that was forbidden and met and, if all the output was read, each that was missed.
+func (j *Judge) brokenExpectations(readAll bool) (errors []verdict.Error) {
+	addIf := func(isBroken bool, message string) {
+		if isBroken {
 			errors = append(errors, verdict.Error{Message: message, Count: 1})
 		}
 	}
-	return errors
-}
-
-func (e expectation) complaint() string {
-	switch {
-	case e.purpose == forbidden && e.matched:
-		return fmt.Sprintf(`printed the forbidden "%v": %s`, e.pattern, e.line)
-	case e.purpose == expected && !e.matched:
-		return e.pattern.Missed()
-	case e.purpose == until && !e.matched:
-		return fmt.Sprintf(`never printed "%v", for which --until waited`, e.pattern)
-	case e.purpose == ready && !e.matched:
-		return fmt.Sprintf(`never printed its ready line "%v"`, e.pattern)
-	default:
-		return ""
+	m, rules := j.matches, j.rules
+	for _, p := range rules.Expect {
+		addIf(readAll && m.lacks(p), p.Missed())
 	}
+	for _, p := range rules.Forbid {
+		addIf(m.has(p), fmt.Sprintf(`printed the forbidden "%v": %s`, p, m.lines[p.text]))
+	}
+	addIf(readAll && m.lacks(rules.Until), fmt.Sprintf(`never printed "%v", for which --until waited`, rules.Until))
+	addIf(readAll && m.lacks(rules.Ready), fmt.Sprintf(`never printed its ready line "%v"`, rules.Ready))
+	return errors
 }
 
 // Missed is the error's message for an expected pattern that no line has matched.

@@ -1,12 +1,13 @@
 package judge
 
-// NoiseRows gives the message of each row of the noise table, and where it was seen.
-func NoiseRows() map[string]string {
-	rows := map[string]string{}
-	for _, row := range knownNoise {
-		rows[row.message] = row.seen
+import "slices"
+
+// NoiseMessages gives the message of each row of the tables of noise.
+func NoiseMessages() (messages []string) {
+	for _, row := range slices.Concat(harmlessNoise, leakReports) {
+		messages = append(messages, row.message)
 	}
-	return rows
+	return messages
 }
 
 // BeginsLike is how a row's message is matched.

@@ -3,6 +3,7 @@ package judge
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,11 +20,21 @@ import (
 func (j *Judge) Findings(command supervise.CommandResult, result supervise.Result) verdict.Findings {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.finish()
+	for _, c := range j.channels {
+		c.parser.End()
+	}
+	if j.markers.awaitsDebuggerFrame {
+		j.addDebuggerBreak(godot.Frame{})
+	}
+	j.tests.End()
+
 	found := verdict.Findings{
 		EngineVersion: cmp.Or(j.subject.Version.Text, j.markers.banner.Text),
 		LastLines:     j.lastLines,
-		StuckAt:       j.stuckAt(),
+	}
+	for _, frame := range j.stack.frames {
+		frame.File = j.subject.resourcePath(frame.File)
+		found.StuckAt = append(found.StuckAt, frame)
 	}
 	readAll := command.Output.ReadErr == nil // or else what seems missing may lie in the rest
 	var failing []finding
@@ -37,7 +48,7 @@ func (j *Judge) Findings(command supervise.CommandResult, result supervise.Resul
 		}
 	}
 	if result.Ending.Completed() || ranOutOfTime(result) {
-		found.Errors = append(found.Errors, j.expectations.broken(readAll)...)
+		found.Errors = append(found.Errors, j.brokenExpectations(readAll)...)
 	}
 	exit := command.Exit
 	if result.StackRequested { // the request has ended it
@@ -53,17 +64,6 @@ func (j *Judge) Findings(command supervise.CommandResult, result supervise.Resul
 	return found
 }
 
-// finish closes what was open when the output ended.
-func (j *Judge) finish() {
-	for _, c := range j.channels {
-		c.parser.End()
-	}
-	if j.markers.awaitsDebuggerFrame {
-		j.addDebuggerBreak(godot.Frame{})
-	}
-	j.tests.End()
-}
-
 // sawBannerAfterTests passes over a lone banner, which may be that of a server that was slower than its tests.
 func (j *Judge) sawBannerAfterTests() bool {
 	summaries := j.tests.Summaries()
@@ -74,71 +74,51 @@ func ranOutOfTime(result supervise.Result) bool {
 	return result.Ending == supervise.TimedOut || result.Ending == supervise.Hung
 }
 
-func (j *Judge) stuckAt() []verdict.Frame {
-	frames := slices.Clone(j.stack.frames)
-	for i := range frames {
-		frames[i].File = j.subject.resourcePath(frames[i].File)
-	}
-	return frames
-}
-
 // separateErrors lists the errors and what is excused, now that the test frameworks have had their say.
 // It gives the findings that fail the run.
 func (j *Judge) separateErrors(found *verdict.Findings) (failing []finding) {
 	complaints, failedTests := j.tests.Errors()
 	for _, complaint := range complaints {
-		j.addLine(finding{Error: complaint})
+		j.addLine(complaint, noEffect)
 	}
 	found.UnlistedErrors = j.found.unlisted
 	found.Ignored = j.found.ignored
 	found.Warnings = j.found.warnings
-	for _, f := range j.found.excused {
-		found.Excused = foldError(found.Excused, f.Error, false)
-	}
-
-	raised := make([]testoutput.Raised, len(j.found.failing))
-	for i, f := range j.found.failing {
-		if f.source.isErrorRecord() {
-			raised[i] = testoutput.Raised{Error: f.Error, Stack: f.stack}
+	var raised []testoutput.Raised
+	for _, why := range slices.Sorted(maps.Keys(j.found.lists)) {
+		for _, f := range j.found.lists[why] {
+			if why == verdict.Unexcused {
+				raised = append(raised, f.Raised)
+			} else {
+				found.Excused = verdict.Fold(found.Excused, verdict.Sum, f.Error)
+			}
 		}
+	}
+	counting := verdict.Sum
+	if j.markers.debuggerBreaks > 0 { // the debugger echoes an error that has a record too
+		counting = verdict.Most
 	}
 	for i, count := range j.tests.Asserted(raised) {
-		f := *j.found.failing[i]
-		found.Ignored += count
-		if count > 0 && len(found.Excused) < verdict.MaxExcused {
-			asserted := f.Error
-			asserted.Count = count
-			asserted.Why = verdict.Asserted
-			found.Excused = foldError(found.Excused, asserted, false)
+		f := *j.found.lists[verdict.Unexcused][i]
+		if asserted := f.Error; count > 0 {
+			asserted.Count, asserted.Why = count, verdict.Asserted
+			found.Excused = verdict.Fold(found.Excused, verdict.Sum, asserted)
 		}
+		found.Ignored += count
 		f.Count -= count
 		if len(failing) == maxListed {
 			found.UnlistedErrors += f.Count
 		} else if f.Count > 0 {
 			f.Hint = cmp.Or(f.Hint, j.hintFor(f.Error))
 			failing = append(failing, f)
-			found.Errors = foldError(found.Errors, f.Error, j.markers.debuggerBreaks > 0)
+			found.Errors = verdict.Fold(found.Errors, counting, f.Error)
 		}
 	}
 	for _, test := range failedTests {
 		test.File = j.subject.resourcePath(test.File)
-		found.Errors = foldError(found.Errors, test, false)
+		found.Errors = verdict.Fold(found.Errors, verdict.Sum, test)
 	}
 	return failing
-}
-
-// foldError adds e to the list, or to its twin there. The debugger echoes an error that has a record too.
-func foldError(list []verdict.Error, e verdict.Error, mayBeEcho bool) []verdict.Error {
-	i := slices.IndexFunc(list, e.Same)
-	switch {
-	case i < 0:
-		return append(list, e)
-	case mayBeEcho:
-		list[i].Count = max(list[i].Count, e.Count)
-	default:
-		list[i].Count += e.Count
-	}
-	return list
 }
 
 // missingProof fails a run for what it should have printed and did not.

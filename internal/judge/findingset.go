@@ -1,60 +1,30 @@
 package judge
 
 import (
+	"boundrun/internal/godot"
 	"boundrun/internal/testoutput"
 	"boundrun/internal/verdict"
 )
 
-// finding is one distinct thing that the output said.
+// finding is one distinct thing that the output said. Only one without an excuse has a Stack or an effect.
 type finding struct {
-	verdict.Error
-	source source
-
-	// These are set only if there is no excuse.
-	stack  testoutput.GutStack
-	effect effect
+	testoutput.Raised
+	kind     godot.Kind // empty for a plain line, such as a compiler's error or a test framework's complaint
+	isPushed bool
+	effect   effect
 }
 
-// source is what printed a finding.
-type source int
-
+// Findings past these bounds are only counted. Errors among them fail the run as they would have.
 const (
-	plainLine   source = iota // a fatal line with no header, a compiler's error or a test framework's complaint
-	engineError               // in the engine's own words
-	pushedError
-	scriptError
-	warning
-	debuggerBreak
-)
-
-func (s source) isErrorRecord() bool {
-	return s == engineError || s == pushedError || s == scriptError
-}
-
-// header is what the engine prints before a message of this source.
-func (s source) header() string {
-	switch s {
-	case engineError, pushedError:
-		return "ERROR: "
-	case scriptError:
-		return "SCRIPT ERROR: "
-	case warning:
-		return "WARNING: "
-	default:
-		return ""
-	}
-}
-
-// Errors past these bounds are counted, and fail the run as they would have.
-const (
-	maxListed = 500
-	maxKept   = 3500 // tests may yet turn out to have asserted most of them
+	maxListed  = 500
+	maxFailing = 3500 // tests may yet turn out to have asserted most of them
+	maxExcused = 200  // for each excuse, so that warnings crowd out nothing else
 )
 
 // findingSet folds repeats and bounds what is kept.
 type findingSet struct {
-	failing, excused []*finding           // in order of first appearance
-	kept             map[finding]*finding // by the finding without its count
+	lists map[verdict.Excuse][]*finding // in order of first appearance
+	kept  map[finding]*finding          // by the finding without its count
 
 	unlisted, ignored, warnings int
 }
@@ -62,27 +32,22 @@ type findingSet struct {
 // add takes one occurrence.
 func (s *findingSet) add(f finding) {
 	f.Count = 0
-	list, limit := &s.excused, verdict.MaxExcused
+	limit := maxExcused
 	switch {
 	case f.Why == verdict.Unexcused:
-		list, limit = &s.failing, maxKept
-	case f.source == warning:
+		limit = maxFailing
+	case f.kind == godot.Warning:
 		s.warnings++
 	default:
 		s.ignored++
 	}
-	switch known := s.kept[f]; {
-	case known != nil:
+	if s.kept[f] == nil && len(s.lists[f.Why]) < limit {
+		s.kept[f] = new(f)
+		s.lists[f.Why] = append(s.lists[f.Why], s.kept[f])
+	}
+	if known := s.kept[f]; known != nil {
 		known.Count++
-	case len(*list) < limit:
-		if s.kept == nil {
-			s.kept = map[finding]*finding{}
-		}
-		first := f
-		first.Count = 1
-		s.kept[f] = &first
-		*list = append(*list, &first)
-	case f.Why == verdict.Unexcused:
+	} else if f.Why == verdict.Unexcused {
 		s.unlisted++
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
 	"boundrun/internal/verdict"
 	"boundrun/supervise"
@@ -53,7 +54,7 @@ func (j *Judge) mayBeNoise(f finding) bool {
 	isFatal := f.effect == preventsStart || phrase.HasAnyPrefix(f.Message, "Project export", "Cannot export", "Cannot get class")
 	wasAskedFor := j.rules.FailOnLeaks && phrase.ContainsAny(f.Message, "at exit", "leaked")
 	isDotnetException := strings.Contains(f.Function, "Exception")
-	return f.source == engineError && f.Hint == "" && !namesProject && !isFatal && !wasAskedFor && !isDotnetException
+	return f.kind == godot.Error && !f.isPushed && f.Hint == "" && !namesProject && !isFatal && !wasAskedFor && !isDotnetException
 }
 
 // patternFor gives the start of a message, up to what the summary would alter, or nothing if that would match other errors too.

@@ -6,11 +6,12 @@ package judge
 
 import (
 	"bytes"
+	"slices"
 	"sync"
-	"time"
 
 	"boundrun/internal/godot"
 	"boundrun/internal/testoutput"
+	"boundrun/internal/verdict"
 	"boundrun/logfile"
 )
 
@@ -28,20 +29,27 @@ type Judge struct {
 	pipedRecords bool // a pipe has brought one, so the log has none of its own
 	plainBuffer  []byte
 	hasNews      bool // the lines that are being read may change the advice
-	expectations expectations
+	matches      *matches
 	found        findingSet
 	markers      markers
 	tests        *testoutput.Reader
 	progress     progress
 	lastLines    lastLines
 	stack        stackDump
-	classFiles   map[string]string // by class name; read from the project at the first need
+	classFiles   func() map[string]string // by class name
 }
 
 // New returns a judge for a command that has not started yet.
 func New(subject Subject, rules Rules) *Judge {
 	command := testoutput.Command{Words: subject.Words, Engine: subject.Engine, Args: subject.Args, Project: subject.Project}
-	return &Judge{subject: subject, rules: rules, expectations: newExpectations(rules), tests: testoutput.NewReader(command)}
+	return &Judge{
+		subject:    subject,
+		rules:      rules,
+		matches:    newMatches(rules),
+		found:      findingSet{lists: map[verdict.Excuse][]*finding{}, kept: map[finding]*finding{}},
+		tests:      testoutput.NewReader(command),
+		classFiles: sync.OnceValue(subject.classFiles),
+	}
 }
 
 // Lines reads a block of lines. It looks only at those near a trigger or a pattern, unless all may matter.
@@ -75,21 +83,14 @@ func (j *Judge) Lines(stream logfile.Stream, lines []byte) (news bool) {
 }
 
 func (j *Judge) match(stream logfile.Stream, lines []byte) {
-	if stream != logfile.EchoedLog && len(lines) > 0 && j.expectations.match(lines) {
+	if stream != logfile.EchoedLog && len(lines) > 0 && j.matches.try(lines) {
 		j.hasNews = true
 	}
 }
 
 func (j *Judge) needsEveryLine(stream logfile.Stream) bool {
-	if j.linesRead[stream] < openingLines || j.tests.Started() || j.markers.awaitsDebuggerFrame {
-		return true
-	}
-	for _, c := range j.channels {
-		if c.arrivesOn == stream && c.parser.NeedsEveryLine() {
-			return true
-		}
-	}
-	return false
+	inRecord := slices.ContainsFunc(j.channels, func(c *channel) bool { return c.arrivesOn == stream && c.parser.NeedsEveryLine() })
+	return inRecord || j.linesRead[stream] < openingLines || j.tests.Started() || j.markers.awaitsDebuggerFrame
 }
 
 // skipToTrigger gives the lines from the first that may matter.
@@ -112,11 +113,9 @@ func (j *Judge) readLine(stream logfile.Stream, labelled []byte) (isCommands boo
 	j.linesRead[stream]++
 	label, line := cutLabel(labelled)
 	c := j.channel(stream, label)
-	part := c.parser.Line(line)
-	isRecord := part == godot.Header || part == godot.Detail
-	if part == godot.Header && c.records == 0 {
-		c.firstRecordAt = time.Now()
-	}
+	text := string(line)
+	part := c.parser.Line(text)
+	isRecord := part != godot.NoPart
 	j.hasNews = j.hasNews || (isRecord && !j.progress.isWatched)
 	if stream == logfile.EchoedLog { // only its records are read
 		return true
@@ -128,9 +127,9 @@ func (j *Judge) readLine(stream logfile.Stream, labelled []byte) (isCommands boo
 	}
 
 	j.progress.noteLine(line)
-	j.readMarkers(c, line)
+	j.readMarkers(c, text)
 	if !isRecord && (j.tests.Started() || findTrigger(line) >= 0) {
-		j.tests.Line(string(line))
+		j.tests.Line(text)
 	}
 	// Records are either listed or excused. A header on stdout may be the game's own words.
 	if !isRecord || (part == godot.Header && c.writtenTo == logfile.Stdout) {
@@ -163,6 +162,6 @@ func (j *Judge) ReadForExpectations(lines []byte) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	reader := New(Subject{}, Rules{}) // which passes over the helpers' lines
-	reader.expectations = j.expectations
+	reader.matches = j.matches
 	reader.Lines(logfile.Stdout, lines)
 }

@@ -1,16 +1,17 @@
 package judge
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"strconv"
 	"strings"
-	"time"
+	"sync"
 	"unicode"
 
 	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
+	"boundrun/internal/testoutput"
 	"boundrun/internal/verdict"
 )
 
@@ -18,8 +19,7 @@ import (
 type markers struct {
 	banner                godot.Version // the first
 	banners               int
-	bannerAt              time.Time // of the newest
-	summariesBeforeBanner int       // of tests, before the newest
+	summariesBeforeBanner int // of tests, before the newest
 
 	crash string
 
@@ -35,67 +35,65 @@ const (
 	debuggerOpening = "Debugger Break, Reason: "
 )
 
-func (j *Judge) readMarkers(c *channel, line []byte) {
+func (j *Judge) readMarkers(c *channel, line string) {
 	// A wrong argument is reported before the banner. Without one, the same words may be the game's.
 	beforeBanner := j.linesRead[c.arrivesOn] <= openingLines && j.subject.Engine && !c.sawBanner && !j.subject.isSilenced()
 	switch {
-	case j.markers.awaitsDebuggerFrame && hasPrefix(line, "*Frame 0 - "):
-		j.addDebuggerBreak(godot.ParseDebuggerFrame(string(line)))
-	case hasPrefix(bytes.TrimPrefix(line, []byte("debug> ")), debuggerOpening):
-		_, reason, _ := strings.Cut(string(line), debuggerOpening)
+	case j.markers.awaitsDebuggerFrame && strings.HasPrefix(line, "*Frame 0 - "):
+		j.addDebuggerBreak(godot.ParseDebuggerFrame(line))
+	case strings.HasPrefix(strings.TrimPrefix(line, "debug> "), debuggerOpening):
+		_, reason, _ := strings.Cut(line, debuggerOpening)
 		j.markers.breakReason = strings.TrimSuffix(strings.TrimPrefix(reason, "'"), "'")
 		j.markers.awaitsDebuggerFrame = true
 		j.markers.debuggerBreaks++
 		j.hasNews = j.hasNews || j.markers.debuggerBreaks == 1
 	case isCrashLine(line):
-		_, detail, _ := strings.Cut(string(line), "Program crashed")
+		_, detail, _ := strings.Cut(line, "Program crashed")
 		j.markers.crash = phrase.Clip("crashed"+detail, maxName)
 		j.hasNews = true
-	case isFatalAtStart(line) || (beforeBanner && isArgumentError(string(line))):
-		j.addLine(finding{Error: verdict.Error{Message: strings.TrimPrefix(string(line), "Error: ")}, effect: preventsStart})
+	case phrase.HasAnyPrefix(line, "Error: Can't run project", "Error: Couldn't load project data") || (beforeBanner && isArgumentError(line)):
+		j.addLine(verdict.Error{Message: strings.TrimPrefix(line, "Error: ")}, preventsStart)
 		j.hasNews = true
-	case hasPrefix(line, localPlayResult):
+	case strings.HasPrefix(line, localPlayResult):
 		j.readLocalPlayResult(line[len(localPlayResult):])
 	case !j.subject.Engine && isBrowserFailure(line):
-		j.addLine(finding{Error: verdict.Error{Message: string(line)}})
-	case bytes.Contains(line, []byte("): error ")):
-		j.readCompilerError(string(line))
-	case bytes.Contains(line, []byte(" Engine v")) && !j.subject.isSilenced():
-		j.readBanner(c, string(line))
+		j.addLine(verdict.Error{Message: line}, noEffect)
+	case strings.Contains(line, "): error "):
+		j.readCompilerError(line)
+	case strings.Contains(line, " Engine v") && !j.subject.isSilenced():
+		j.readBanner(c, line)
 	}
 }
 
-// addLine adds a line that is an error by its own words. Nothing excuses a debugger that nobody answers.
-func (j *Judge) addLine(f finding) {
-	f.Message = phrase.Clip(f.Message, maxPattern)
-	f.File = j.subject.resourcePath(phrase.Clip(f.File, maxName))
-	if (f.source != debuggerBreak || j.subject.Attended) && j.rules.ignores(f) {
+// addLine adds a line that is an error by its own words.
+func (j *Judge) addLine(e verdict.Error, effect effect) {
+	f := j.lineFinding(e)
+	f.effect = effect
+	if j.rules.ignores(f.Error, "") {
 		f.Why = verdict.Ignored
 	}
 	j.found.add(f)
 }
 
-func isCrashLine(line []byte) bool {
-	line = bytes.TrimPrefix(line, []byte("ERROR: "))
-	return hasPrefix(line, "handle_crash: Program crashed") || hasPrefix(line, "CrashHandlerException: Program crashed")
+func (j *Judge) lineFinding(e verdict.Error) finding {
+	e.Message = phrase.Clip(e.Message, maxPattern)
+	e.File = j.subject.resourcePath(phrase.Clip(e.File, maxName))
+	return finding{Raised: testoutput.Raised{Error: e}}
 }
 
-func isFatalAtStart(line []byte) bool {
-	return hasPrefix(line, "Error: Can't run project") || hasPrefix(line, "Error: Couldn't load project data")
+func isCrashLine(line string) bool {
+	return phrase.HasAnyPrefix(strings.TrimPrefix(line, "ERROR: "), "handle_crash: Program crashed", "CrashHandlerException: Program crashed")
 }
 
 func isArgumentError(line string) bool {
 	return phrase.ContainsAny(line, ", aborting.", ". Aborting.") && phrase.HasAnyPrefix(line, "Missing ", "Unknown ", "Invalid ", "Error: ")
 }
 
-func isBrowserFailure(line []byte) bool {
-	_, rest, found := bytes.Cut(line, []byte("Uncaught "))
-	if !found {
-		return bytes.Contains(line, []byte("features required to run Godot projects on the Web are missing"))
-	}
-	name, _, _ := bytes.Cut(rest, []byte(":"))
-	isErrorType := bytes.HasSuffix(name, []byte("Error")) && !bytes.Contains(name, []byte(" "))
-	return isErrorType || hasPrefix(rest, "(in promise)")
+func isBrowserFailure(line string) bool {
+	_, rest, _ := strings.Cut(line, "Uncaught ")
+	name, _, _ := strings.Cut(rest, ":")
+	isErrorType := strings.HasSuffix(name, "Error") && !strings.Contains(name, " ")
+	return isErrorType || strings.HasPrefix(rest, "(in promise)") || strings.Contains(line, "features required to run Godot projects on the Web are missing")
 }
 
 // parseBanner takes "Godot Engine v4.5.stable.official - https://godotengine.org", and the same from a fork.
@@ -113,54 +111,50 @@ func (j *Judge) readBanner(c *channel, line string) {
 		c.sawBanner = true
 		j.markers.banner = cmp.Or(j.markers.banner, version)
 		j.markers.banners++
-		j.markers.bannerAt = time.Now()
 		j.markers.summariesBeforeBanner = j.tests.Summaries()
 	}
 }
 
-// readCompilerError reads "/game/Main.cs(1,13): error CS1002: ; expected [/game/game.csproj]".
+// compilerError matches "1>/game/Main.cs(1,13): error CS1002: ; expected [/game/game.csproj]". Only a parallel build has the "1>".
+var compilerError = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[\d:]+>)?(.*\.cs)\((\d+)[\d,-]*\): error (.*?)(?: \[[^[]*proj.*)?$`)
+})
+
 func (j *Judge) readCompilerError(line string) {
-	place, message, _ := strings.Cut(strings.TrimSpace(line), "): error ")
-	open := strings.LastIndex(place, ".cs(")
-	if open < 0 {
+	parts := compilerError().FindStringSubmatch(strings.TrimSpace(line))
+	if parts == nil {
 		return
 	}
-	file := place[:open+len(".cs")]
-	if node, rest, found := strings.Cut(file, ">"); found && strings.Trim(node, "0123456789:") == "" {
-		file = rest // MSBuild numbers the nodes of a parallel build
-	}
-	if project := strings.LastIndex(message, " ["); project >= 0 && strings.Contains(message[project:], "proj") {
-		message = message[:project]
-	}
-	number, _, _ := strings.Cut(place[open+len(".cs("):], ",")
-	e := verdict.Error{Message: message, File: j.subject.resourcePath(file)}
-	e.Line, _ = strconv.Atoi(number)
-	if j.found.kept[finding{Error: e}] == nil { // MSBuild repeats each error in its summary
-		j.addLine(finding{Error: e})
+	e := verdict.Error{File: parts[1], Message: parts[3]}
+	e.Line, _ = strconv.Atoi(parts[2])
+	if j.found.kept[j.lineFinding(e)] == nil { // MSBuild repeats each error in its summary
+		j.addLine(e, noEffect)
 	}
 }
 
 // addDebuggerBreak adds the error at which the debugger stopped. Up to 4.4 there is no other record of it.
 func (j *Judge) addDebuggerBreak(frame godot.Frame) {
 	j.markers.awaitsDebuggerFrame = false
-	if j.subject.Attended && strings.HasPrefix(j.markers.breakReason, "Breakpoint") {
-		return
+	e := verdict.Error{Message: j.markers.breakReason, File: frame.File, Line: frame.Line}
+	if !j.subject.Attended { // nothing excuses a debugger that nobody answers
+		j.found.add(j.lineFinding(e))
+	} else if !strings.HasPrefix(e.Message, "Breakpoint") {
+		j.addLine(e, noEffect)
 	}
-	j.addLine(finding{source: debuggerBreak, Error: verdict.Error{Message: j.markers.breakReason, File: frame.File, Line: frame.Line}})
 }
 
-func (j *Judge) readLocalPlayResult(text []byte) {
+func (j *Judge) readLocalPlayResult(text string) {
 	var result struct {
 		OK        *bool `json:"ok"`
 		Processes []struct {
 			ScriptErrors int `json:"script_errors"`
 		} `json:"processes"`
 	}
-	if json.Unmarshal(text, &result) != nil {
+	if json.Unmarshal([]byte(text), &result) != nil {
 		return
 	}
 	if result.OK != nil && !*result.OK {
-		j.addLine(finding{Error: verdict.Error{Message: "Local Play failed: " + string(text)}})
+		j.addLine(verdict.Error{Message: "Local Play failed: " + text}, noEffect)
 	}
 	for _, process := range result.Processes {
 		j.markers.playerErrors += process.ScriptErrors

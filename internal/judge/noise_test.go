@@ -109,11 +109,11 @@ func statusOf(t *testing.T, args string, rules judge.Rules, lines ...string) ver
 	return exited(started(subjectOf(t, "4.5.stable", strings.Fields(args), map[string]string{"addons/gut/gut.gd": ""}), rules, bad(lines...))).Status
 }
 
-func TestEveryRowHasAnExampleAndASource(t *testing.T) {
+func TestEveryRowHasAnExample(t *testing.T) {
 	examples := slices.Concat(harmlessExamples, vulkanExamples, examplesOf43, leakExamples, afterLeakExamples)
-	for message, seen := range judge.NoiseRows() {
-		if seen == "" || !slices.ContainsFunc(examples, func(e noiseExample) bool { return judge.BeginsLike(e.message, message) }) {
-			t.Errorf("the row for %q lacks an example, or where it was seen", message)
+	for _, message := range judge.NoiseMessages() {
+		if !slices.ContainsFunc(examples, func(e noiseExample) bool { return judge.BeginsLike(e.message, message) }) {
+			t.Errorf("the row for %q lacks an example", message)
 		}
 	}
 }

@@ -23,8 +23,6 @@ type Pattern struct {
 	literal []byte // that every matching line holds, so that most lines never meet the slow matcher; it may be empty
 }
 
-var errEscape = errors.New("want no control character, and this has an escape; colour codes are taken off before a line is matched")
-
 // ParsePattern reads a pattern, and refuses one that would match every line or none.
 func ParsePattern(text string) (Pattern, error) {
 	if err := checkCharacters(text); err != nil {
@@ -43,18 +41,17 @@ func ParsePattern(text string) (Pattern, error) {
 	if err != nil {
 		return Pattern{}, fmt.Errorf(`want a regular expression such as "re:^score \d+$", or plain text without "re:" (%w)`, err)
 	}
-	tree, _ := syntax.Parse(expression, syntax.Perl) // it has just compiled
-	switch {
-	case needsCharacter(tree, '\n'):
-		return Pattern{}, errors.New(`want an expression within one line, and this needs a line end; $ matches where a line ends`)
-	case needsCharacter(tree, '\x1b'):
-		return Pattern{}, errEscape
-	}
 	pattern := Pattern{text: text, re: re}
+	tree, _ := syntax.Parse(expression, syntax.Perl)            // it has just compiled
 	for _, part := range append(slices.Clone(tree.Sub), tree) { // as the FAIL of \bFAIL\b
-		isNeeded := part == tree || tree.Op == syntax.OpConcat
-		isExact := part.Op == syntax.OpLiteral && part.Flags&syntax.FoldCase == 0 && !slices.Contains(part.Rune, utf8.RuneError)
-		if isNeeded && isExact && len(part.Rune) > len(pattern.literal) {
+		if part.Op != syntax.OpLiteral || (part != tree && tree.Op != syntax.OpConcat) {
+			continue
+		}
+		if slices.Contains(part.Rune, '\n') || slices.Contains(part.Rune, '\x1b') {
+			return Pattern{}, errors.New("want an expression that needs no line end and no escape; it is tried on one line, without its colour codes")
+		}
+		isExact := part.Flags&syntax.FoldCase == 0 && !slices.Contains(part.Rune, utf8.RuneError)
+		if isExact && len(part.Rune) > len(pattern.literal) {
 			pattern.literal = []byte(string(part.Rune))
 		}
 	}
@@ -72,30 +69,12 @@ func checkCharacters(text string) error {
 			return errors.New(`want no control character, and this has a backspace, which is how TOML and JSON read \b ` +
 				`between double quotes; write \\b, or in TOML use single quotes`)
 		case r == '\x1b':
-			return errEscape
+			return errors.New("want no control character, and this has an escape; colour codes are taken off before a line is matched")
 		case unicode.IsControl(r) && r != '\t':
 			return fmt.Errorf(`want no control character, and this has %U; between double quotes in TOML or JSON, write \\ for a backslash`, r)
 		}
 	}
 	return nil
-}
-
-// needsCharacter reports whether every match of tree holds the character.
-func needsCharacter(tree *syntax.Regexp, character rune) bool {
-	needs := func(part *syntax.Regexp) bool { return needsCharacter(part, character) }
-	switch tree.Op {
-	case syntax.OpLiteral:
-		return slices.Contains(tree.Rune, character)
-	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
-		return slices.ContainsFunc(tree.Sub, needs)
-	case syntax.OpRepeat:
-		return tree.Min > 0 && needs(tree.Sub[0])
-	case syntax.OpAlternate:
-		doesWithout := func(branch *syntax.Regexp) bool { return !needs(branch) }
-		return !slices.ContainsFunc(tree.Sub, doesWithout)
-	default:
-		return false
-	}
 }
 
 // IsSet reports whether there is a pattern.

@@ -61,7 +61,7 @@ func passedTestsHint(failing []finding) string {
 	switch {
 	case slices.ContainsFunc(failing, func(f finding) bool { return verdict.IsCompileError(f.Error) }):
 		return "a test script that does not compile is left out of the counts"
-	case slices.ContainsFunc(failing, func(f finding) bool { return f.source.isErrorRecord() && !f.stack.InHook() }):
+	case slices.ContainsFunc(failing, func(f finding) bool { return f.Stack.MayBeProvoked() }):
 		return "the tests passed despite this; if one provokes the error on purpose, excuse it with --ignore TEXT"
 	default:
 		return ""

@@ -29,12 +29,12 @@ func (d *stackDump) read(stream logfile.Stream, lines []byte) bool {
 			break
 		}
 		_, line = cutLabel(bytes.TrimRight(line, "\r\n"))
-		d.readLine(stream, line)
+		d.readLine(stream, string(line))
 	}
 	return d.complete
 }
 
-func (d *stackDump) readLine(stream logfile.Stream, line []byte) {
+func (d *stackDump) readLine(stream logfile.Stream, line string) {
 	switch {
 	case !d.inHandler:
 		d.inHandler = isCrashLine(line)

@@ -21,21 +21,21 @@ type Rules struct {
 
 // Ignores reports whether --ignore excuses an error that was not read from the output.
 func (r Rules) Ignores(e verdict.Error) bool {
-	return r.ignores(finding{Error: e, source: engineError})
+	return r.ignores(e, godot.Error)
 }
 
 // ignores tries --ignore on the message alone, and as the engine and the summary show it.
-func (r Rules) ignores(f finding) bool {
+func (r Rules) ignores(e verdict.Error, kind godot.Kind) bool {
 	if len(r.Ignore) == 0 {
 		return false
 	}
-	header := f.source.header()
+	header := string(kind) + ": "
 	forms := []string{
-		f.Message,
-		strings.ReplaceAll(f.Message, "\n", " "),
-		header + f.Message,
-		header + f.Function + ": " + f.Message,
-		fmt.Sprintf("%s:%d: %s", f.File, f.Line, f.Message),
+		e.Message,
+		strings.ReplaceAll(e.Message, "\n", " "),
+		header + e.Message,
+		header + e.Function + ": " + e.Message,
+		fmt.Sprintf("%s:%d: %s", e.File, e.Line, e.Message),
 	}
 	return slices.ContainsFunc(r.Ignore, func(pattern Pattern) bool {
 		return slices.ContainsFunc(forms, func(form string) bool { return pattern.matches([]byte(form)) })

@@ -22,28 +22,29 @@ type GutStack struct {
 type gutCaller int
 
 const (
-	noGutCaller gutCaller = iota // as in a deferred call
-	gutHook
+	untracked   gutCaller = iota // it is no error record, or was raised in a hook or while GUT loaded a script
+	noGutCaller                  // as in a deferred call
 	gutRunner
 )
 
-// InHook reports whether the error was raised in a hook or while GUT loaded a script, where no test can assert it.
-func (s GutStack) InHook() bool {
-	return s.caller == gutHook
+// MayBeProvoked reports whether a test can have raised the error on purpose.
+func (s GutStack) MayBeProvoked() bool {
+	return s.caller != untracked
 }
 
 // ReadGutStack stops at the first frame of a hook or of GUT's runner. Whatever lies beyond may be a coroutine that has finished.
-func ReadGutStack(backtrace []godot.Frame) GutStack {
+func ReadGutStack(record godot.Record) GutStack {
+	if record.Kind == godot.Warning {
+		return GutStack{}
+	}
 	tests := ""
-	for _, frame := range backtrace {
+	for _, frame := range record.Backtrace {
 		inGut := strings.HasSuffix(frame.File, "addons/gut/gut.gd")
 		switch {
 		case inGut && phrase.ContainsAny(frame.Function, "_run_test", "parameterized"):
 			return GutStack{tests, gutRunner}
-		case inGut: // as while it loads a script
-			return GutStack{tests, gutHook}
-		case slices.Contains([]string{"before_all", "before_each", "after_each", "after_all"}, frame.Function):
-			return GutStack{tests, gutHook}
+		case inGut, slices.Contains([]string{"before_all", "before_each", "after_each", "after_all"}, frame.Function):
+			return GutStack{tests, untracked}
 		case strings.HasPrefix(frame.Function, "test_") && len(tests) < maxText:
 			tests += phrase.Clip(frame.Function, maxText) + " "
 		case strings.HasSuffix(frame.File, "addons/gut/awaiter.gd") && tests != "":

@@ -16,8 +16,8 @@ func (r *Report) addEngines(engines []Report) {
 	}
 	var all Report
 	for _, engine := range engines {
-		all.Errors = addCounts(all.Errors, engine.Errors)
-		all.IgnoredMessages = addCounts(all.IgnoredMessages, engine.IgnoredMessages)
+		all.Errors = Fold(all.Errors, Sum, engine.Errors...)
+		all.IgnoredMessages = Fold(all.IgnoredMessages, Sum, engine.IgnoredMessages...)
 		all.UnlistedErrors += engine.UnlistedErrors
 		all.Ignored += engine.Ignored
 		all.Warnings += engine.Warnings
@@ -33,8 +33,8 @@ func (r *Report) addEngines(engines []Report) {
 		excusedUnlisted -= e.Count
 	}
 	judged := slices.Concat(all.Errors, all.IgnoredMessages)
-	r.Errors = causesFirst(addCounts(all.Errors, withoutCounts(r.Errors, judged)))
-	r.IgnoredMessages = addCounts(all.IgnoredMessages, withoutCounts(r.IgnoredMessages, judged))
+	r.Errors = causesFirst(Fold(all.Errors, Sum, withoutCounts(r.Errors, judged)...))
+	r.IgnoredMessages = Fold(all.IgnoredMessages, Sum, withoutCounts(r.IgnoredMessages, judged)...)
 	r.UnlistedErrors = max(r.UnlistedErrors-excusedUnlisted, all.UnlistedErrors)
 	r.Ignored = max(r.Ignored, all.Ignored)
 	r.Warnings = max(r.Warnings, all.Warnings)
@@ -62,18 +62,6 @@ func (r *Report) addEvidenceOf(engine Report) {
 // isFailedEngine spares one that its script has ended, as it does a server. Only its errors count.
 func (r Report) isFailedEngine() bool {
 	return r.Status != "" && r.Status != Passed && r.Status != Interrupted
-}
-
-// addCounts adds errors to a list, or to their twins there.
-func addCounts(list, more []Error) []Error {
-	for _, e := range more {
-		if i := slices.IndexFunc(list, e.Same); i >= 0 {
-			list[i].Count += e.Count
-		} else {
-			list = append(list, e)
-		}
-	}
-	return list
 }
 
 // withoutCounts leaves each error only as often as it came beyond those that are known, excused or not.

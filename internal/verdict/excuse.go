@@ -23,9 +23,6 @@ const (
 	ForeignLibrary Excuse = "of a library for another system"
 )
 
-// MaxExcused bounds the excused errors that are listed for one command. The rest are only counted.
-const MaxExcused = 200
-
 // Excuse keeps the errors that fit from failing the run, and counts them as ignored.
 // It is the only way to take an error out of the facts.
 func (f *Facts) Excuse(why Excuse, fits func(Error) bool) {
@@ -37,8 +34,7 @@ func (f *Facts) Excuse(why Excuse, fits func(Error) bool) {
 		for _, e := range excused {
 			command.Ignored += e.Count
 		}
-		listed := slices.Concat(command.Excused, excused)
-		command.Excused = listed[:min(len(listed), MaxExcused)]
+		command.Excused = slices.Concat(command.Excused, excused)
 	}
 	var excused []Error
 	f.CheckErrors, excused = separate(f.CheckErrors, why, fits)

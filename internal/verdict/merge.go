@@ -62,14 +62,7 @@ func countWithStatus(reports []Report, status Status) int {
 
 // addErrorsOf takes in what another engine start of the same run found. What both saw counts once.
 func (r *Report) addErrorsOf(step Report) {
-	for _, e := range step.Errors {
-		if i := slices.IndexFunc(r.Errors, e.Same); i >= 0 {
-			r.Errors[i].Count = max(r.Errors[i].Count, e.Count)
-		} else {
-			r.Errors = append(r.Errors, e)
-		}
-	}
-	r.Errors = causesFirst(r.Errors)
+	r.Errors = causesFirst(Fold(r.Errors, Most, step.Errors...))
 	r.UnlistedErrors += step.UnlistedErrors
 	r.Ignored += step.Ignored
 	r.Warnings += step.Warnings
@@ -116,4 +109,28 @@ func mergeScripts(scripts, more []File) []File {
 
 func roundToMilliseconds(seconds float64) float64 {
 	return math.Round(seconds*1000) / 1000
+}
+
+// Counting is how the counts of an error and its twin are put together.
+type Counting int
+
+// The ways of counting.
+const (
+	Sum  Counting = iota
+	Most          // both may tell of the same occurrences
+)
+
+// Fold adds errors to a list, or to their twins there.
+func Fold(list []Error, counting Counting, more ...Error) []Error {
+	for _, e := range more {
+		switch i := slices.IndexFunc(list, e.Same); {
+		case i < 0:
+			list = append(list, e)
+		case counting == Most:
+			list[i].Count = max(list[i].Count, e.Count)
+		default:
+			list[i].Count += e.Count
+		}
+	}
+	return list
 }
