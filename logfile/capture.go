@@ -3,7 +3,6 @@
 package logfile
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"os"
@@ -64,10 +63,10 @@ type Capture struct {
 	drained          chan struct{} // closed when the pipes have been read
 
 	stderrSpoke    atomic.Bool
-	outOfTime      atomic.Bool                   // the Sink is called no more
-	workingSince   atomic.Pointer[time.Time]     // nil unless output is being saved or judged
-	awaitingCaller atomic.Int32                  // goroutines that wait for the caller to read
-	muted          atomic.Pointer[chan struct{}] // closed while muted
+	outOfTime      atomic.Bool               // the Sink is called no more
+	workingSince   atomic.Pointer[time.Time] // nil unless output is being saved or judged
+	awaitingCaller atomic.Int32              // goroutines that wait for the caller to read
+	muted          atomic.Bool
 
 	mu      sync.Mutex // held while the output is saved and judged, so perhaps for long
 	saved   saved
@@ -93,7 +92,6 @@ func NewCapture(config Config) (*Capture, error) {
 		ended:   make(chan struct{}),
 		saved:   saved{path: config.SaveTo},
 	}
-	c.SetMuted(false)
 	if config.Followed != nil {
 		c.follower = &follower{Followed: *config.Followed}
 		c.follower.stale, _ = os.Stat(config.Followed.Path)
@@ -128,23 +126,18 @@ func (c *Capture) Start() {
 	}()
 }
 
+// Output that waits this long is held up.
+const usualWait = 100 * time.Millisecond
+
 // Stalled reports whether output is held up on its way, by the caller, the Sink or the disk.
 func (c *Capture) Stalled() bool {
-	const usual = 100 * time.Millisecond
 	since := c.workingSince.Load()
-	return (since != nil && time.Since(*since) > usual) || c.awaitingCaller.Load() > 0
+	return (since != nil && time.Since(*since) > usualWait) || c.awaitingCaller.Load() > 0
 }
 
 // SetMuted keeps the output from the caller, or lets it pass again. It is saved and judged all the same.
 func (c *Capture) SetMuted(muted bool) {
-	next := make(chan struct{})
-	if muted {
-		close(next)
-	}
-	previous := c.muted.Swap(&next)
-	if muted && previous != nil && !isClosed(*previous) {
-		close(*previous) // releases those who wait for the caller
-	}
+	c.muted.Store(muted)
 }
 
 func isClosed(signal <-chan struct{}) bool {
@@ -158,7 +151,7 @@ func isClosed(signal <-chan struct{}) bool {
 
 // pass queues data for the caller, and gives nil if it is not to be passed on.
 func (c *Capture) pass(to *AsyncWriter, data []byte) (written <-chan struct{}) {
-	if to == nil || isClosed(*c.muted.Load()) {
+	if to == nil || c.muted.Load() {
 		return nil
 	}
 	return to.Send(data)
@@ -172,14 +165,16 @@ func (c *Capture) awaitCaller(written <-chan struct{}) bool {
 	}
 	c.awaitingCaller.Add(1)
 	defer c.awaitingCaller.Add(-1)
-	select {
-	case <-written:
-		return true
-	case <-c.ended:
-		return false
-	case <-*c.muted.Load():
-		return false
+	for !c.muted.Load() {
+		select {
+		case <-written:
+			return true
+		case <-c.ended:
+			return false
+		case <-time.After(usualWait):
+		}
 	}
+	return false
 }
 
 // Close saves, judges and queues for the caller what is left once the tree is dead. If ctx ends first,
@@ -232,17 +227,11 @@ func (c *Capture) endWork() {
 	c.mu.Unlock()
 }
 
-// feed calls the Sink with blocks so small that each call is short, and so can be the last. The caller holds c.mu.
+// feed calls the Sink with a block of the Splitter's, which is so small that the call is short. The caller holds c.mu.
 func (c *Capture) feed(stream Stream, lines []byte) {
-	const blockBytes = 16 << 10
-	for len(lines) > 0 {
-		if c.outOfTime.Load() {
-			c.stats.ReadErr = ErrUnjudged
-			return
-		}
-		end := min(blockBytes, len(lines)) - 1
-		end += bytes.IndexByte(lines[end:], '\n') + 1
-		c.config.Sink(stream, lines[:end])
-		lines = lines[end:]
+	if c.outOfTime.Load() {
+		c.stats.ReadErr = ErrUnjudged
+		return
 	}
+	c.config.Sink(stream, lines)
 }

@@ -219,7 +219,7 @@ func TestReaderWhoNeverComesIsReported(t *testing.T) {
 
 func TestTheLogStandsInForASilentPipe(t *testing.T) {
 	t.Parallel()
-	const logged = "banner\n\nERROR: boom\n"
+	const logged = "banner\n\nOK\nERROR: boom\n"
 	for name, c := range map[string]struct {
 		stdout, stderr string
 		want           [4]string // by Stream
@@ -228,6 +228,7 @@ func TestTheLogStandsInForASilentPipe(t *testing.T) {
 		"stdout is late":   {"", "ERROR: boom\r\n", [4]string{}},
 		"both are silent":  {"", "", [4]string{FollowedLog: logged}},
 		"a driver's words": {"\n", "no sound card\n", [4]string{FollowedLog: logged}},
+		"a word in both":   {"OK\n", "no banner found\n", [4]string{FollowedLog: logged}},
 		"stderr is silent": {"banner\n", "", [4]string{EchoedLog: logged}},
 	} {
 		log := filepath.Join(t.TempDir(), "engine.log")

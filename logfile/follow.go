@@ -1,10 +1,11 @@
 package logfile
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
 	"time"
 )
 
@@ -20,6 +21,8 @@ const (
 	pollInterval = 150 * time.Millisecond
 	// So much of the pipes' output and of the log is compared, to see whether the pipes are silent.
 	openingBytes = 64 << 10
+	// A shorter line, such as "OK", may stand in both by chance.
+	shortestEcho = 6
 	discardEvery = 8 << 20
 )
 
@@ -81,7 +84,6 @@ func (f *follower) size() (int64, error) {
 
 // readLog takes the log up to size, unless both pipes speak for it.
 func (c *Capture) readLog(f *follower, size int64) {
-	var buffer []byte
 	for f.offset < size {
 		if f.isEchoed && c.stderrSpoke.Load() {
 			f.offset = size
@@ -91,16 +93,14 @@ func (c *Capture) readLog(f *follower, size int64) {
 			c.noteReadError(ErrUnjudged)
 			break
 		}
-		if buffer == nil {
-			buffer = make([]byte, min(size-f.offset, pipeSize))
-		}
-		n, err := f.file.ReadAt(buffer[:min(size-f.offset, int64(len(buffer)))], f.offset)
+		buffer := make([]byte, min(size-f.offset, pipeSize))
+		n, err := f.file.ReadAt(buffer, f.offset)
 		c.noteReadError(err)
 		if n == 0 {
 			break
 		}
 		if !f.isEchoed && f.offset < openingBytes {
-			f.isEchoed = c.pipesBroughtAnyOf(buffer[:min(n, openingBytes)])
+			f.isEchoed = c.pipesBroughtAnyOf(buffer[:n])
 		}
 		f.offset += int64(n)
 		f.lines.Write(buffer[:n], func(lines []byte) { c.takeFromLog(f, lines) })
@@ -115,13 +115,15 @@ func (c *Capture) readLog(f *follower, size int64) {
 func (c *Capture) pipesBroughtAnyOf(logged []byte) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	piped := AppendPlain(nil, c.opening)
-	for line := range bytes.Lines(logged) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && bytes.Contains(piped, line) {
-			return true
-		}
+	linesOf := func(text []byte) []string {
+		return strings.FieldsFunc(string(Plain(text)), func(r rune) bool { return r == '\r' || r == '\n' })
 	}
-	return false
+	piped := linesOf(c.opening)
+	slices.Sort(piped)
+	return slices.ContainsFunc(linesOf(logged), func(line string) bool {
+		_, found := slices.BinarySearch(piped, line)
+		return found && len(strings.TrimSpace(line)) >= shortestEcho
+	})
 }
 
 // takeFromLog judges lines of the log. Those that no pipe brought are also saved, and shown on the caller's stderr.

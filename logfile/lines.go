@@ -1,6 +1,9 @@
 package logfile
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 const (
 	// MaxLine is the longest line that a Sink gets; a longer one comes in pieces.
@@ -14,30 +17,21 @@ type Splitter struct {
 	partial []byte
 }
 
-// Write hands the lines that data completes to emit, which must not keep them.
+// Write hands the lines that data completes to emit, which must not keep them. No block is much longer than MaxLine.
 func (s *Splitter) Write(data []byte, emit func(lines []byte)) {
-	for len(data) > 0 {
-		if len(s.partial) == 0 {
-			if whole := wholeLines(data); whole > 0 {
-				emit(data[:whole])
-				data = data[whole:]
-				continue
-			}
-		}
-		part := data[:min(len(data), MaxLine-len(s.partial))]
-		if end := bytes.IndexByte(part, '\n'); end >= 0 {
-			part = part[:end+1]
-		}
-		s.partial = append(s.partial, part...)
-		data = data[len(part):]
-		switch {
-		case part[len(part)-1] == '\n':
-			emit(s.partial)
-			s.partial = s.partial[:0]
-		case len(s.partial) == MaxLine:
-			s.partial = append(s.partial, '\n')
-			emit(s.partial)
-			s.partial = append(s.partial[:0], s.partial[MaxLine-overlap:MaxLine]...)
+	s.partial = append(s.partial, data...)
+	for rest := s.partial; ; {
+		block := rest[:min(len(rest), MaxLine)]
+		switch end := bytes.LastIndexByte(block, '\n') + 1; {
+		case end > 0:
+			emit(block[:end])
+			rest = rest[end:]
+		case len(block) == MaxLine:
+			emit(append(slices.Clip(block), '\n'))
+			rest = rest[MaxLine-overlap:]
+		default:
+			s.partial = append(s.partial[:0], rest...)
+			return
 		}
 	}
 }
@@ -48,17 +42,4 @@ func (s *Splitter) Flush(emit func(lines []byte)) {
 		emit(append(s.partial, '\n'))
 		s.partial = nil
 	}
-}
-
-// wholeLines gives the length of the leading lines that are complete and not too long.
-func wholeLines(data []byte) int {
-	length := 0
-	for length < len(data) {
-		end := bytes.LastIndexByte(data[length:min(length+MaxLine, len(data))], '\n')
-		if end < 0 {
-			break
-		}
-		length += end + 1
-	}
-	return length
 }

@@ -13,8 +13,7 @@ import (
 )
 
 const (
-	firstRead = 8 << 10 // most runs print little, and memory that is never touched costs nothing
-	pipeSize  = 64 << 10
+	pipeSize = 64 << 10
 	// No pipe holds this much, so more than this after the tree's death comes from a stranger.
 	mostLeftInPipe = 64 * pipeSize
 )
@@ -54,12 +53,11 @@ func (p *pipe) markEnd() {
 
 // readPastMark adds to what has been read until that holds the mark, and gives it without the mark.
 func (p *pipe) readPastMark(read []byte) ([]byte, error) {
-	for searched := 0; !bytes.Contains(read[searched:], p.mark); {
+	for !bytes.Contains(read, p.mark) {
 		if len(read) > mostLeftInPipe {
 			return read, io.EOF // a stranger's flood keeps the mark out
 		}
-		searched = max(len(read)-len(p.mark), 0)
-		read = slices.Grow(read, firstRead)
+		read = slices.Grow(read, pipeSize)
 		n, err := p.reader.Read(read[len(read):cap(read)])
 		if err != nil {
 			return read, err
@@ -73,7 +71,7 @@ func (p *pipe) readPastMark(read []byte) ([]byte, error) {
 // pump carries a pipe's output up to the mark.
 func (c *Capture) pump(p *pipe) error {
 	defer func() { _ = p.reader.Close() }()
-	buffer := make([]byte, firstRead)
+	buffer := make([]byte, pipeSize)
 	for {
 		n, err := p.reader.Read(buffer)
 		read := buffer[:n]
@@ -87,9 +85,7 @@ func (c *Capture) pump(p *pipe) error {
 		case isLast || err != nil:
 			return err
 		case !c.awaitCaller(written):
-			buffer = make([]byte, firstRead) // the old one is queued still
-		case n == len(buffer) && n < pipeSize:
-			buffer = make([]byte, pipeSize)
+			buffer = make([]byte, pipeSize) // the old one is queued still
 		}
 	}
 }

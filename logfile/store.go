@@ -2,7 +2,6 @@ package logfile
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -41,37 +40,24 @@ func (s Store) NewStem(label string) string {
 
 // Create opens a private file in a Store, and makes it and the folder if need be.
 func Create(path string) (*os.File, error) {
-	const flag = os.O_WRONLY | os.O_CREATE
-	file, err := os.OpenFile(path, flag, 0o600)
-	if !errors.Is(err, fs.ErrNotExist) {
-		return file, err
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(path, flag, 0o600)
-}
-
-func (s Store) names() []string {
-	dir, err := os.Open(s.Dir)
-	if err != nil {
-		return nil
-	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(0)
-	return names
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o600)
 }
 
 // Crowded reports whether the store holds too many files.
 func (s Store) Crowded() bool {
-	return len(s.names()) > maxFiles
+	entries, _ := os.ReadDir(s.Dir)
+	return len(entries) > maxFiles
 }
 
 // Trim deletes the oldest files until the store is well within its bounds. It spares those that begin with a stem in use.
 func (s Store) Trim(inUse []string) {
 	var files []fs.FileInfo
-	for _, name := range s.names() {
-		if info, err := os.Lstat(filepath.Join(s.Dir, name)); err == nil {
+	entries, _ := os.ReadDir(s.Dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
 			files = append(files, info)
 		}
 	}

@@ -2,42 +2,26 @@ package logfile
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 	"unicode"
 )
 
-const escape = 0x1b
-
-// AppendPlain appends text to dst without its colour and cursor codes.
-func AppendPlain(dst, text []byte) []byte {
-	for {
-		at := bytes.IndexByte(text, escape)
-		if at < 0 {
-			return append(dst, text...)
+// Plain is text without its colour and cursor codes. It is a copy only if there are any.
+func Plain(text []byte) []byte {
+	before, rest, found := bytes.Cut(text, []byte("\x1b"))
+	plain := slices.Clip(before)
+	for found {
+		if code, isCode := bytes.CutPrefix(rest, []byte("[")); isCode {
+			rest = bytes.TrimLeftFunc(code, func(r rune) bool { return r >= ' ' && r <= '?' }) // its parameters
+			if len(rest) > 0 && rest[0] >= '@' && rest[0] <= '~' {                             // the letter that ends it
+				rest = rest[1:]
+			}
 		}
-		dst = append(dst, text[:at]...)
-		text = text[at+1:]
-		if len(text) == 0 || text[0] != '[' {
-			continue
-		}
-		end := 1 // past the parameters, and then the letter that ends the code
-		for end < len(text) && text[end] >= ' ' && text[end] <= '?' {
-			end++
-		}
-		if end < len(text) && text[end] >= '@' && text[end] <= '~' {
-			end++
-		}
-		text = text[end:]
+		before, rest, found = bytes.Cut(rest, []byte("\x1b"))
+		plain = append(plain, before...)
 	}
-}
-
-// Plain is text without its colour and cursor codes. It uses scratch only if there are any.
-func Plain(text []byte, scratch *[]byte) []byte {
-	if bytes.IndexByte(text, escape) < 0 {
-		return text
-	}
-	*scratch = AppendPlain((*scratch)[:0], text)
-	return *scratch
+	return plain
 }
 
 // Printable makes somebody else's text one harmless line: it cannot move the cursor, turn the
@@ -52,7 +36,7 @@ func Printable(text string) string {
 		default:
 			return r
 		}
-	}, string(AppendPlain(nil, []byte(text))))
+	}, string(Plain([]byte(text))))
 	return strings.ReplaceAll(text, "##[", "## [")
 }
 

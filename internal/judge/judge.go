@@ -27,7 +27,6 @@ type Judge struct {
 	channels     []*channel
 	linesRead    [logfile.Streams]int
 	pipedRecords bool // a pipe has brought one, so the log has none of its own
-	plainBuffer  []byte
 	hasNews      bool // the lines that are being read may change the advice
 	matches      *matches
 	found        findingSet
@@ -60,7 +59,7 @@ func (j *Judge) Lines(stream logfile.Stream, lines []byte) (news bool) {
 		return false
 	}
 	j.progress.noteBlock(lines)
-	lines = logfile.Plain(lines, &j.plainBuffer)
+	lines = logfile.Plain(lines)
 	if j.stack.requested {
 		return j.stack.read(stream, lines)
 	}

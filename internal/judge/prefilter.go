@@ -58,31 +58,17 @@ func hashWord(text []byte) uint32 {
 // It looks at a quarter of the positions once, where a search for each phrase would read all of them many times.
 func findTrigger(text []byte) int {
 	filter := triggerFilter()
-	for at := 0; ; at += wordBytes {
-		at = filter.nextKnownWord(text, at)
-		if at+wordBytes > len(text) {
-			return -1
+	for at := 0; at+wordBytes <= len(text); at += wordBytes {
+		group := filter.groupOf[hashWord(text[at:at+wordBytes])]
+		if group == 0 {
+			continue
 		}
-		for _, c := range filter.groups[filter.groupOf[hashWord(text[at:])]] {
+		for _, c := range filter.groups[group] {
 			start := at - c.offset
 			if start >= 0 && text[start] == c.trigger[0] && hasPrefix(text[start:], c.trigger) {
 				return start
 			}
 		}
 	}
-}
-
-// nextKnownWord steps over the words that no trigger has, four at a time while it can.
-func (f *prefilter) nextKnownWord(text []byte, at int) int {
-	const stride = 4 * wordBytes
-	for ; at+stride <= len(text); at += stride {
-		words := text[at : at+stride : at+stride]
-		if f.groupOf[hashWord(words)]|f.groupOf[hashWord(words[4:])]|f.groupOf[hashWord(words[8:])]|f.groupOf[hashWord(words[12:])] != 0 {
-			break
-		}
-	}
-	for at+wordBytes <= len(text) && f.groupOf[hashWord(text[at:])] == 0 {
-		at += wordBytes
-	}
-	return at
+	return -1
 }

@@ -18,7 +18,7 @@ func (s *summary) annotation(level string, e verdict.Error) string {
 		return ""
 	}
 	properties := ""
-	if file := repositoryPath(e.File, s.report.Project, s.style.Workspace); file != "" {
+	if file, isInside := repositoryPath(e.File, s.report.Project, s.style.Workspace); isInside {
 		properties = " file=" + strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C").Replace(clipped(file, lineBytes))
 		if e.Line > 0 {
 			properties += fmt.Sprintf(",line=%d", e.Line)
@@ -31,8 +31,8 @@ func (s *summary) annotation(level string, e verdict.Error) string {
 	return "::" + level + properties + "::" + strings.Join(lines, "%0A") + "\n"
 }
 
-// repositoryPath gives a file's path from the top of the workspace, or empty if it lies elsewhere.
-func repositoryPath(file, project, workspace string) string {
+// repositoryPath gives a file's path from the top of the workspace, if it lies there.
+func repositoryPath(file, project, workspace string) (path string, isInside bool) {
 	file, _, _ = strings.Cut(file, "::") // a script that is built into a scene
 	switch {
 	case disk.IsFile(file): // as the user named it, such as an article
@@ -41,11 +41,8 @@ func repositoryPath(file, project, workspace string) string {
 	case file != "" && project != "":
 		file = godot.FilePath(file, disk.RealPath(project))
 	default:
-		return ""
+		return "", false
 	}
 	inside, isInside := disk.Inside(disk.RealPath(workspace), file)
-	if !isInside {
-		return ""
-	}
-	return filepath.ToSlash(inside)
+	return filepath.ToSlash(inside), isInside
 }

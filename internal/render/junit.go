@@ -89,7 +89,7 @@ func (s *junitSuite) add(report verdict.Report) {
 		Class:  "boundrun",
 		Name:   logfile.Printable(cmp.Or(report.Name, "run")),
 		Time:   junitTime(report.Seconds),
-		Output: printableLines(evidenceLines(report)),
+		Output: evidenceOf(report),
 	}
 	switch report.Status {
 	case verdict.Passed:
@@ -123,7 +123,7 @@ func problemOf(report verdict.Report) *junitProblem {
 	return &junitProblem{Type: report.Status, Message: first, Details: details}
 }
 
-func evidenceLines(report verdict.Report) []string {
+func evidenceOf(report verdict.Report) string {
 	var lines []string
 	if report.Log != "" {
 		lines = append(lines, "log "+report.Log)
@@ -137,7 +137,7 @@ func evidenceLines(report verdict.Report) []string {
 	for _, skip := range report.Skipped {
 		lines = append(lines, fmt.Sprintf("skipped %s: %s", skip.Path, skip.Why))
 	}
-	return lines
+	return printableLines(lines)
 }
 
 // printableLines joins lines so that none can pass for two.

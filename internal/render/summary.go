@@ -68,27 +68,37 @@ func Summary(report verdict.Report, style Style) string {
 
 // summaryOf gives the lines on a report, and then the last one.
 func summaryOf(report verdict.Report, last string, style Style) string {
+	s := summary{report: report, style: style}
+	if stack := report.StuckAt; len(stack) > 0 {
+		text := describeStack(stack)
+		s.add(needed, s.annotation("error", verdict.Error{Message: text, File: stack[0].File, Line: stack[0].Line})+Line(text))
+	}
+	for _, note := range report.Notes {
+		lines := strings.Split(note, "\n")
+		s.addTexts(useful, "note: ", lines[0])
+		s.addTexts(optional, "  | ", lines[1:]...)
+	}
+	if report.Status == verdict.Passed { // a run that failed has errors to mend first
+		s.addWarnings()
+	}
+	if style.Echo || report.Status == verdict.Timeout {
+		s.addTexts(useful, "last output: ", report.LastLines...)
+	}
+	s.addErrors()
+	s.addReason()
+	s.addHints()
+
+	const moreErrorsBytes = 100
 	room := summaryBytes
 	if report.Name != "" {
 		room = gateSummaryBytes
 	}
-
-	const moreErrorsBytes = 100
-	s := summary{report: report, style: style}
-	s.addStuckAt()
-	s.addNotes()
-	s.addWarnings()
-	s.addLastLines()
-	s.addErrors()
-	s.addReason()
-	s.addHints()
 	return s.text(room-len(last)-moreErrorsBytes) + last
 }
 
 // withoutGates gives what a verification has to say beside its gates, each of which has had its own summary.
 func withoutGates(report verdict.Report) verdict.Report {
-	own := verdict.Report{Status: report.Status, Project: report.Project, Hints: report.Hints}
-	own.Notes = report.Notes
+	own := verdict.Report{Status: report.Status, Project: report.Project, Hints: report.Hints, Evidence: verdict.Evidence{Notes: report.Notes}}
 	own.Errors = slices.DeleteFunc(slices.Clone(report.Errors), func(e verdict.Error) bool { return e.Gate != "" })
 	if !slices.ContainsFunc(report.Gates, didNotPass) && report.Reason != report.Detail {
 		own.Reason = report.Reason
@@ -116,12 +126,12 @@ type entry struct {
 }
 
 // priority says which entries are left out when there is no room for all.
-type priority string
+type priority int
 
 const (
-	needed   priority = "needed"
-	useful   priority = "useful"
-	optional priority = "optional"
+	needed priority = iota
+	useful
+	optional
 )
 
 func neededIf(condition bool) priority {
@@ -131,8 +141,14 @@ func neededIf(condition bool) priority {
 	return useful
 }
 
-func (s *summary) add(priority priority, label, text string) {
-	s.entries = append(s.entries, entry{text: Line(label + clipped(text, lineBytes)), priority: priority})
+func (s *summary) add(priority priority, lines string) {
+	s.entries = append(s.entries, entry{text: lines, priority: priority})
+}
+
+func (s *summary) addTexts(priority priority, label string, texts ...string) {
+	for _, text := range texts {
+		s.add(priority, Line(label+clipped(text, lineBytes)))
+	}
 }
 
 // clipped makes others' text one harmless line of bounded length.
@@ -140,48 +156,15 @@ func clipped(text string, limit int) string {
 	return phrase.Clip(logfile.Printable(text), limit)
 }
 
-func (s *summary) addStuckAt() {
-	stack := s.report.StuckAt
-	if len(stack) == 0 {
-		return
-	}
-	text := describeStack(stack)
-	place := verdict.Error{Message: text, File: stack[0].File, Line: stack[0].Line}
-	s.entries = append(s.entries, entry{text: s.annotation("error", place) + Line(text), priority: needed})
-}
-
-func (s *summary) addNotes() {
-	for _, note := range s.report.Notes {
-		lines := strings.Split(note, "\n")
-		s.add(useful, "note: ", lines[0])
-		for _, line := range lines[1:] {
-			s.add(optional, "  | ", line)
-		}
-	}
-}
-
-// addWarnings lists a few under a pass. A run that failed has errors to mend first.
 func (s *summary) addWarnings() {
-	if s.report.Status != verdict.Passed {
-		return
-	}
 	warnings := slices.DeleteFunc(slices.Clone(s.report.WarningMessages), func(w verdict.Error) bool { return w.ReportOnly })
 	for _, warning := range warnings[:min(len(warnings), shownWarnings)] {
 		text := "warning: " + strings.TrimPrefix(describeError(warning), "error: ")
-		s.entries = append(s.entries, entry{text: s.annotation("warning", warning) + Line(text), priority: useful})
+		s.add(useful, s.annotation("warning", warning)+Line(text))
 		s.hints = append(s.hints, warning.Hint)
 	}
 	if more := len(warnings) - shownWarnings; more > 0 {
-		s.add(needed, "", fmt.Sprintf("and %s; --report lists all", phrase.Count(more, "more warning")))
-	}
-}
-
-func (s *summary) addLastLines() {
-	if !s.style.Echo && s.report.Status != verdict.Timeout {
-		return
-	}
-	for _, line := range s.report.LastLines {
-		s.add(useful, "last output: ", line)
+		s.addTexts(needed, "", fmt.Sprintf("and %s; --report lists all", phrase.Count(more, "more warning")))
 	}
 }
 
@@ -204,11 +187,11 @@ func (s *summary) addErrors() {
 func (s *summary) addReason() {
 	if s.report.Status != verdict.Passed {
 		for _, server := range s.report.Servers {
-			s.add(optional, "log of ", server.Name+": "+server.Log)
+			s.addTexts(optional, "log of ", server.Name+": "+server.Log)
 		}
 	}
 	if s.report.Reason != "" && s.report.Status != verdict.Skipped {
-		s.add(needed, "", s.report.Reason)
+		s.addTexts(needed, "", s.report.Reason)
 	}
 }
 
@@ -216,7 +199,7 @@ func (s *summary) addHints() {
 	var shown []string
 	for _, hint := range slices.Concat(s.hints, s.report.Hints) {
 		if hint != "" && !slices.Contains(shown, hint) {
-			s.add(neededIf(len(shown) < neededHints), "hint: ", hint)
+			s.addTexts(neededIf(len(shown) < neededHints), "hint: ", hint)
 			shown = append(shown, hint)
 		}
 	}

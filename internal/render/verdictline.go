@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,14 +30,8 @@ func statusWord(status verdict.Status, color bool) string {
 	if !color {
 		return word
 	}
-	code := red
-	switch status {
-	case verdict.Passed:
-		code = green
-	case verdict.Busy, verdict.LowMemory, verdict.Skipped:
-		code = yellow
-	}
-	return fmt.Sprintf("\x1b[1;%dm%s\x1b[0m", code, word)
+	colors := map[verdict.Status]int{verdict.Passed: green, verdict.Busy: yellow, verdict.LowMemory: yellow, verdict.Skipped: yellow}
+	return fmt.Sprintf("\x1b[1;%dm%s\x1b[0m", cmp.Or(colors[status], red), word)
 }
 
 func figures(report verdict.Report, isFinal bool) []string {

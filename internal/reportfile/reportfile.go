@@ -149,27 +149,16 @@ func checkReplaceable(path string) error {
 	const longestReport = 256 << 20
 	start := make([]byte, 256)
 	n, _ := file.ReadAt(start, 0)
-	if n == 0 || isJUnitReport(string(start[:n])) || isJSONReport(io.LimitReader(file, longestReport)) {
+	_, afterDeclaration, _ := strings.Cut(string(start[:n]), "?>")
+	if n == 0 || strings.HasPrefix(strings.TrimSpace(afterDeclaration), `<testsuites name="boundrun"`) || isJSONReport(io.LimitReader(file, longestReport)) {
 		return nil
 	}
 	return errors.New("it is some other file, which would be lost")
 }
 
-func isJUnitReport(start string) bool {
-	_, afterDeclaration, _ := strings.Cut(start, "?>")
-	return strings.HasPrefix(strings.TrimSpace(afterDeclaration), `<testsuites name="boundrun"`)
-}
-
 func isJSONReport(file io.Reader) bool {
-	var report struct {
-		Schema          *int    `json:"schema"`
-		Status          *string `json:"status"`
-		ExitCode        *int    `json:"exit_code"`
-		PeakMemoryBytes *uint64 `json:"peak_memory_bytes"`
-	}
+	var report map[string]json.RawMessage
 	decoder := json.NewDecoder(file)
-	if decoder.Decode(&report) != nil || decoder.More() {
-		return false
-	}
-	return report.Schema != nil && report.Status != nil && report.ExitCode != nil && report.PeakMemoryBytes != nil
+	isWhole := decoder.Decode(&report) == nil && !decoder.More()
+	return isWhole && report["schema"] != nil && report["status"] != nil && report["exit_code"] != nil && report["peak_memory_bytes"] != nil
 }

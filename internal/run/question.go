@@ -32,7 +32,7 @@ func (c *outputCollector) Lines(_ logfile.Stream, lines []byte) (news bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.output) < maxBytes {
-		c.output = logfile.AppendPlain(c.output, lines)
+		c.output = append(c.output, logfile.Plain(lines)...)
 	}
 	return false
 }

@@ -14,7 +14,6 @@ type dotnetTest struct {
 	sawSummary bool
 	inSummary  bool // of the kind that has a line for each count
 	inMessage  bool // of a failed test
-	counts     struct{ passed, failed, skipped int }
 }
 
 func newDotnetTest(command Command) *dotnetTest {
@@ -28,13 +27,12 @@ func newDotnetTest(command Command) *dotnetTest {
 func (d *dotnetTest) readLine(text string) {
 	switch {
 	case isDotnetSummaryLine(text):
-		d.beginSummary()
+		d.beginSummary(false)
 		d.readCounts(text)
 	case phrase.HasAnyPrefix(text, "No test is available in ", "No test matches the given testcase filter"):
-		d.beginSummary()
+		d.beginSummary(false)
 	case phrase.HasAnyPrefix(text, "Test Run Successful.", "Test Run Failed.", "Test run summary: "):
-		d.beginSummary()
-		d.inSummary = true
+		d.beginSummary(true)
 	case phrase.HasAnyPrefix(text, "Test Run Aborted", "Test Run Canceled"):
 		d.complain(text, "")
 	case strings.HasPrefix(text, "Test run for ") && strings.Contains(text, ".dll"):
@@ -42,7 +40,7 @@ func (d *dotnetTest) readLine(text string) {
 		d.expected = true
 	case strings.HasPrefix(text, "The following Tests are available"): // --list-tests, behind a script
 		d.expected = false
-	case d.inSummary && isDotnetCountLine(text):
+	case d.inSummary && phrase.HasAnyPrefix(strings.ToLower(text), "passed: ", "succeeded: ", "failed: ", "skipped: "):
 		d.readCounts(text)
 	case d.inSummary:
 		d.inSummary = text == "" || phrase.ContainsAny(text, ".dll", "Total tests:", "total:", "error:")
@@ -61,15 +59,11 @@ func isDotnetSummaryLine(text string) bool {
 	return beginsWithResult && strings.Contains(text, "- Failed: ") && strings.Contains(text, "Total: ")
 }
 
-func isDotnetCountLine(text string) bool {
-	return phrase.HasAnyPrefix(strings.ToLower(text), "passed: ", "succeeded: ", "failed: ", "skipped: ")
-}
-
-func (d *dotnetTest) beginSummary() {
-	d.closeFailure()
+func (d *dotnetTest) beginSummary(hasMoreLines bool) {
+	d.failure = nil
 	d.isListening = true
 	d.sawSummary = true
-	d.inSummary = false
+	d.inSummary = hasMoreLines
 }
 
 func (d *dotnetTest) readCounts(text string) {
@@ -89,12 +83,10 @@ func (d *dotnetTest) readTestLine(text string) {
 		d.openFailure(test, "")
 		d.inMessage = false
 	case isResult && (result == "Passed" || result == "Skipped"):
-		d.closeFailure()
-	case !d.failure.open:
-	case text == "Error Message:":
-		d.inMessage = true
-	case text == "Stack Trace:":
-		d.inMessage = false
+		d.failure = nil
+	case d.failure == nil:
+	case text == "Error Message:", text == "Stack Trace:":
+		d.inMessage = text == "Error Message:"
 	case d.inMessage:
 		d.failure.extend(text)
 	default:
@@ -104,9 +96,7 @@ func (d *dotnetTest) readTestLine(text string) {
 }
 
 func (d *dotnetTest) finish() {
-	d.closeFailure()
 	if d.sawSummary {
-		d.sawSummary = false
-		d.sumUp(d.counts.passed, d.counts.failed, d.counts.skipped)
+		d.sumUp(d.counts)
 	}
 }

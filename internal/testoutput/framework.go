@@ -27,7 +27,8 @@ type framework interface {
 // testRuns is what every framework's reader keeps. One command may run a framework several times.
 type testRuns struct {
 	verdict.Tests
-	complaints, failures []verdict.Error
+	complaints []verdict.Error
+	failures   []*testFailure
 
 	expected    bool // a summary must come, as when the command line names the runner
 	isListening bool // its first line has come, so any line may be its own
@@ -35,8 +36,13 @@ type testRuns struct {
 	summaries   int
 	emptyRuns   int // in which no test passed or failed
 
-	running string // the test that has begun and not ended, if that is known
-	failure testFailure
+	running string       // the test that has begun and not ended, if that is known
+	failure *testFailure // whose lines are being read, or nil
+	counts  counts       // of the run that is not yet summed up
+}
+
+type counts struct {
+	passed, failed, skipped int
 }
 
 func runsOf(framework string) testRuns {
@@ -47,9 +53,7 @@ func (r *testRuns) state() *testRuns {
 	return r
 }
 
-func (r *testRuns) finish() {
-	r.closeFailure()
-}
+func (r *testRuns) finish() {}
 
 // unfinished reports whether the framework has started and not yet summed up.
 func (r *testRuns) unfinished() bool {
@@ -63,44 +67,36 @@ func (r *testRuns) start() {
 }
 
 // sumUp ends one run of the framework.
-func (r *testRuns) sumUp(passed, failed, skipped int) {
-	r.closeFailure()
+func (r *testRuns) sumUp(run counts) {
+	r.failure = nil
 	r.running = ""
-	r.Passed += passed
-	r.Failed += failed
-	r.Skipped += skipped
+	r.Passed += run.passed
+	r.Failed += run.failed
+	r.Skipped += run.skipped
 	r.summaries++
 	r.starts = max(r.starts, r.summaries)
-	if passed+failed == 0 {
+	if run.passed+run.failed == 0 {
 		r.emptyRuns++
 	}
 }
 
 // testFailure collects a failed test from the lines that describe it.
 type testFailure struct {
-	open       bool
-	test, file string
-	line       int
-	message    string
+	test, file, message string
+	line                int
 }
 
+// extend adds to the message of the failure that is being read, if there is one.
 func (f *testFailure) extend(text string) {
-	if f.open && len(f.message) < maxText {
+	if f != nil && len(f.message) < maxText {
 		f.message = strings.TrimSpace(f.message + " " + phrase.Clip(text, maxText))
 	}
 }
 
 func (r *testRuns) openFailure(test, file string) {
-	r.closeFailure()
-	r.failure = testFailure{open: true, test: phrase.Clip(test, maxText), file: phrase.Clip(file, maxText)}
-}
-
-func (r *testRuns) closeFailure() {
-	failure := r.failure
-	r.failure = testFailure{}
-	if failure.open && len(r.failures) < maxListed {
-		message := strings.TrimRight(failure.test+" failed: "+failure.message, ": ")
-		r.failures = append(r.failures, verdict.Error{Message: message, File: failure.file, Line: max(failure.line, 0), Count: 1})
+	r.failure = &testFailure{test: phrase.Clip(test, maxText), file: phrase.Clip(file, maxText)}
+	if len(r.failures) < maxListed {
+		r.failures = append(r.failures, r.failure)
 	}
 }
 

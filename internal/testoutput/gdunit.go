@@ -1,6 +1,7 @@
 package testoutput
 
 import (
+	"slices"
 	"strings"
 
 	"boundrun/internal/godot"
@@ -14,10 +15,10 @@ type gdUnit struct {
 	suite       string
 	inReport    bool
 	failedTests map[string]bool // in this run
-	counts      gdUnitCounts
+	totals      gdUnitTotals
 }
 
-type gdUnitCounts struct {
+type gdUnitTotals struct {
 	tests, skipped int
 	faults         int // assertions and hooks, not tests
 }
@@ -38,39 +39,37 @@ func (g *gdUnit) readLine(text string) {
 			return
 		}
 		g.start()
-		g.counts = gdUnitCounts{}
+		g.totals = gdUnitTotals{}
 		g.failedTests = map[string]bool{}
 	}
 	switch {
 	case startsSuite:
-		g.closeReport()
+		g.failure = nil
 		g.suite = phrase.Clip(strings.TrimLeft(suite, ": "), maxText)
 		g.running = nameInFile("a hook", g.suite)
 	case phrase.HasAnyPrefix(text, "No test cases found", "No test suites found"):
-		g.sumUp(0, 0, 0)
+		g.sumUp(counts{})
 	case strings.HasPrefix(text, "Headless mode is not supported"):
 		g.complain(text, "add --ignoreHeadlessMode to gdUnit4's arguments")
 	case strings.HasPrefix(text, "Given directory or file does not exist"):
 		g.complain(text, "")
 	case strings.HasPrefix(text, "Statistics: |"), strings.HasPrefix(text, "| ") && strings.Contains(text, " total | "):
-		g.closeReport()
-		g.counts = parseGdUnitCounts(text) // 4.x gives the totals so far
+		g.totals = gdUnitTotals{} // 4.x gives the totals so far
+		g.addCounts(text)
 	case strings.HasPrefix(text, "Statistics:"): // its last word is PASSED even when tests failed
-		g.closeReport()
-		suite := parseGdUnitCounts(text)
-		g.counts.tests += suite.tests
-		g.counts.skipped += suite.skipped
-		g.counts.faults += suite.faults
+		g.addCounts(text)
 	case strings.HasPrefix(text, "Overall Summary:"):
-		g.counts = parseGdUnitCounts(text)
-		g.sumUpCounts()
+		g.totals = gdUnitTotals{}
+		g.addCounts(text)
+		g.sumUpTotals()
 	case phrase.HasAnyPrefix(text, "Executed test cases", "Total test cases:"): // 4.x has no overall summary
-		g.sumUpCounts()
+		g.sumUpTotals()
 	case phrase.ContainsAny(text, ".gd > ", ".cs > "):
 		g.readResult(text)
 	case strings.HasSuffix(text, ":finalze"):
-		g.beginFailure("a hook", g.suite)
-	case g.failure.open:
+		g.openFailure("a hook", g.suite)
+		g.inReport = false
+	case g.failure != nil:
 		g.readReport(text)
 	}
 }
@@ -78,7 +77,7 @@ func (g *gdUnit) readLine(text string) {
 // readResult reads "res://wallet_test.gd > test_spend FAILED 21ms", which in 4.x is
 // "Run Test: res://wallet_test.gd > test_spend :FAILED 21ms".
 func (g *gdUnit) readResult(text string) {
-	g.closeReport()
+	g.failure = nil
 	file, rest, _ := strings.Cut(strings.TrimPrefix(text, "Run Test: "), " > ")
 	test, _, _ := strings.Cut(rest, " ")
 	name := nameInFile(test, file)
@@ -87,7 +86,8 @@ func (g *gdUnit) readResult(text string) {
 	case strings.HasSuffix(rest, "STARTED"):
 		g.running = name
 	case phrase.ContainsAny(rest, " FAILED", ":FAILED"):
-		g.beginFailure(test, file)
+		g.openFailure(test, file)
+		g.inReport = false
 		if len(g.failedTests) < maxTests {
 			g.failedTests[name] = true
 		}
@@ -96,23 +96,16 @@ func (g *gdUnit) readResult(text string) {
 	}
 }
 
-func (g *gdUnit) beginFailure(test, file string) {
-	g.closeReport()
-	g.openFailure(test, file)
-	g.inReport = false
-}
-
 // readReport reads the reports on a failed test, each of which begins "Report:" and "line 9: Expecting:".
 func (g *gdUnit) readReport(text string) {
 	_, message, _ := strings.Cut(text, ":")
 	switch {
 	case text == "Report:" && g.inReport:
-		g.beginFailure(g.failure.test, g.failure.file)
-		g.inReport = true
+		g.openFailure(g.failure.test, g.failure.file)
 	case text == "Report:":
 		g.inReport = true
 	case phrase.HasAnyPrefix(text, "PASSED ", "FAILED ") && strings.HasSuffix(text, "ms"): // 4.x ends a suite so
-		g.closeReport()
+		g.failure = nil
 	case !g.inReport:
 	case g.failure.message == "" && strings.HasPrefix(text, "line "):
 		g.failure.line = numberAfter(text, "line ")
@@ -122,42 +115,32 @@ func (g *gdUnit) readReport(text string) {
 	}
 }
 
-func (g *gdUnit) closeReport() {
-	if strings.HasPrefix(g.failure.message, "WARNING") { // orphans are reported like failures
-		g.failure = testFailure{}
-	}
-	g.closeFailure()
-}
-
+// finish takes out the orphans, which are reported like failures.
 func (g *gdUnit) finish() {
-	g.closeReport()
+	g.failures = slices.DeleteFunc(g.failures, func(f *testFailure) bool { return strings.HasPrefix(f.message, "WARNING") })
 }
 
-func (g *gdUnit) sumUpCounts() {
-	g.closeReport()
+func (g *gdUnit) sumUpTotals() {
 	failed := 0
-	if g.counts.faults > 0 {
+	if g.totals.faults > 0 {
 		failed = max(len(g.failedTests), 1)
 	}
-	g.sumUp(max(g.counts.tests-g.counts.skipped-failed, 0), failed, g.counts.skipped)
+	g.sumUp(counts{max(g.totals.tests-g.totals.skipped-failed, 0), failed, g.totals.skipped})
 }
 
-// parseGdUnitCounts reads "Statistics: 2 test cases | 0 errors | 1 failures | 0 flaky | 0 skipped | 0 orphans".
-func parseGdUnitCounts(text string) gdUnitCounts {
-	var counts gdUnitCounts
+// addCounts reads "Statistics: 2 test cases | 0 errors | 1 failures | 0 flaky | 0 skipped | 0 orphans".
+func (g *gdUnit) addCounts(text string) {
+	g.failure = nil
 	for part := range strings.SplitSeq(text[strings.IndexByte(text, ':')+1:], "|") {
-		count := numberAfter(part, "")
-		_, what, _ := strings.Cut(strings.TrimSpace(part), " ")
-		switch {
+		switch _, what, _ := strings.Cut(strings.TrimSpace(part), " "); {
 		case phrase.HasAnyPrefix(what, "test", "total"):
-			counts.tests = count
+			g.totals.tests += numberAfter(part, "")
 		case phrase.HasAnyPrefix(what, "error", "fail"):
-			counts.faults += count
+			g.totals.faults += numberAfter(part, "")
 		case strings.HasPrefix(what, "skip"):
-			counts.skipped = count
+			g.totals.skipped += numberAfter(part, "")
 		}
 	}
-	return counts
 }
 
 // AssertedByGdUnit reports whether an error was raised inside gdUnit4's assert_error.

@@ -17,11 +17,11 @@ func (g *goDotTest) readLine(text string) {
 	case strings.Contains(text, ">> Started testing"):
 		g.start()
 	case strings.Contains(text, "Test results: Passed: ") && strings.Contains(text, "| Failed: "):
-		g.sumUp(numberAfter(text, "Passed:"), numberAfter(text, "Failed:"), numberAfter(text, "Skipped:"))
+		g.sumUp(counts{numberAfter(text, "Passed:"), numberAfter(text, "Failed:"), numberAfter(text, "Skipped:")})
 	case g.starts == 0:
 	case strings.Contains(text, " >> ") && strings.Contains(text, "::"):
 		g.readTestLine(text)
-	case g.failure.open:
+	case g.failure != nil:
 		_, method, _ := strings.Cut(g.failure.test, "::")
 		g.failure.readDotnetFrame(text, method)
 	}

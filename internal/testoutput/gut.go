@@ -75,7 +75,7 @@ func (g *gut) readLine(text string) {
 	text = withoutGutAnimation(text)
 	switch {
 	case strings.HasSuffix(text, "]:  Nothing was run."):
-		g.sumUp(0, 0, 0)
+		g.sumUp(counts{})
 		g.section = gutOutside
 	case strings.Contains(text, "WARNING]:  Ignoring script ") && strings.Contains(text, "not extend"):
 		// Of an inner class it only means a helper whose name begins with Test.
@@ -96,6 +96,7 @@ func (g *gut) readLine(text string) {
 
 func (g *gut) startRun(version string) {
 	g.finish()
+	g.endTest()
 	g.start()
 	major := numberAfter(version, "")
 	g.tracksErrors = major > 9 || (major == 9 && numberAfter(version, ".") >= 5)
@@ -137,9 +138,9 @@ func (g *gut) readTestLine(text string) {
 		}
 	case strings.HasPrefix(text, "[Failed]:"):
 		g.readFailure(strings.TrimPrefix(text, "[Failed]:"))
-	case strings.HasPrefix(text, "at line ") && g.failure.open:
+	case strings.HasPrefix(text, "at line ") && g.failure != nil:
 		g.failure.line = numberAfter(text, "at line ")
-		g.closeFailure()
+		g.failure = nil
 	case phrase.HasAnyPrefix(text, "[ExpectedError]", "[Passed]"):
 		g.readErrorAssertion(text)
 	case strings.HasSuffix(text, "]:  Test did not assert"):
@@ -150,7 +151,7 @@ func (g *gut) readTestLine(text string) {
 }
 
 func (g *gut) endTest() {
-	g.closeFailure()
+	g.failure = nil
 	g.test = ""
 	g.outcome = &gutOutcome{}
 	g.running = ""
@@ -201,7 +202,6 @@ func (g *gut) readTotal(text string) {
 
 // finish sums up a run whose totals have been read.
 func (g *gut) finish() {
-	g.closeFailure()
 	hasTotals := g.section == gutTotals
 	// From 9.5 the totals count GUT's own errors, so with none, those lines were the game's.
 	fromGame := hasTotals && g.tracksErrors && g.run.totals["errors"] == 0
@@ -217,14 +217,14 @@ func (g *gut) finish() {
 	}
 }
 
-func (r gutRun) counts() (passed, failed, skipped int) {
-	failed = r.totals["failing"]
+func (r gutRun) counts() counts {
+	failed := r.totals["failing"]
 	if failed == 0 && r.totals["failing asserts"] > 0 {
 		failed = max(r.failedTests, 1)
 	}
-	skipped = r.totals["risky/pending"] + r.totals["pending"] + r.totals["risky"]
+	skipped := r.totals["risky/pending"] + r.totals["pending"] + r.totals["risky"]
 	if passed, counted := r.totals["passing"]; counted {
-		return passed, failed, skipped
+		return counts{passed, failed, skipped}
 	}
 
 	// Up to 7.2, GUT counts only asserts and all tests.
@@ -233,7 +233,7 @@ func (r gutRun) counts() (passed, failed, skipped int) {
 		skipped += r.riskyTests
 	}
 	if countsAsserts && passingAsserts == 0 {
-		return 0, failed, max(r.totals["tests"]-failed, 0)
+		return counts{0, failed, max(r.totals["tests"]-failed, 0)}
 	}
-	return max(r.totals["tests"]-failed-skipped, 0), failed, skipped
+	return counts{max(r.totals["tests"]-failed-skipped, 0), failed, skipped}
 }

@@ -71,29 +71,29 @@ type Raised struct {
 // and so depends on no order between the errors on stderr and GUT's lines on stdout.
 func (r *Reader) Asserted(errors []Raised) []int {
 	g := r.gut
-	counts := make([]int, len(errors))
+	asserted := make([]int, len(errors))
 	if !g.tracksErrors {
-		return counts
+		return asserted
 	}
-	isTrusted := gutFailsOnErrors(g.command)
+	isTrusted := g.command.Engine && readGutConfig(g.command).failsOnErrors() // behind a script, its options cannot be seen
 	for i, e := range errors {
 		test := g.testOf(e.Stack)
 		if test == "" {
 			continue
 		}
-		counts[i] = g.useQuotes(e, test)
+		asserted[i] = g.useQuotes(e, test)
 		outcome := cmp.Or(g.outcomes[test], &gutOutcome{})
 		hasEnded := test != g.test
 		if hasEnded && !outcome.unexpectedErrors && (isTrusted || outcome.countedErrors) {
-			counts[i] = e.Count
+			asserted[i] = e.Count
 		}
 	}
 	for i, e := range errors { // deferred errors get the quotes that are left
 		if e.Stack.caller == noGutCaller && g.testOf(e.Stack) == "" {
-			counts[i] = g.useQuotes(e, "")
+			asserted[i] = g.useQuotes(e, "")
 		}
 	}
-	return counts
+	return asserted
 }
 
 // useQuotes takes out one quote for each occurrence of an error, as far as they fit. An empty test is any.

@@ -30,25 +30,19 @@ func readGutConfig(command Command) gutConfig {
 	if types, given := command.option("-gfailure_error_types"); given {
 		config.FailureTypes = strings.Split(types, ",")
 	}
-	config.NoErrorTracking = config.NoErrorTracking || slices.ContainsFunc(command.Words, func(word string) bool {
-		return strings.HasPrefix(word, "-gno_error_tracking")
-	})
+	config.NoErrorTracking = config.NoErrorTracking || strings.Contains(strings.Join(command.Words, " "), "-gno_error_tracking")
 	config.Exit = config.Exit || command.hasWord("-gexit")
 	config.ExitOnSuccess = config.ExitOnSuccess || command.hasWord("-gexit_on_success")
 	return config
 }
 
-// gutFailsOnErrors reports whether GUT is known to fail a test on any error that was not asserted.
-// Behind a script, its options cannot be seen.
-func gutFailsOnErrors(command Command) bool {
-	config := readGutConfig(command)
-	types := config.FailureTypes
-	failsOnAll := types == nil || (slices.Contains(types, "engine") && slices.Contains(types, "push_error"))
-	return command.Engine && failsOnAll && !config.NoErrorTracking
+// failsOnErrors reports whether GUT fails a test on any error that was not asserted.
+func (c gutConfig) failsOnErrors() bool {
+	failsOnAll := c.FailureTypes == nil || (slices.Contains(c.FailureTypes, "engine") && slices.Contains(c.FailureTypes, "push_error"))
+	return failsOnAll && !c.NoErrorTracking
 }
 
-// gutQuits reports whether GUT was told to quit after its tests.
-func gutQuits(command Command, testsFailed bool) bool {
-	config := readGutConfig(command)
-	return config.Exit || (config.ExitOnSuccess && !testsFailed)
+// quits reports whether GUT was told to quit after its tests.
+func (c gutConfig) quits(testsFailed bool) bool {
+	return c.Exit || (c.ExitOnSuccess && !testsFailed)
 }

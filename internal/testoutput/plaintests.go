@@ -1,9 +1,9 @@
 package testoutput
 
 import (
+	"regexp"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+	"sync"
 )
 
 // plainTests reads "TESTS passed=N failed=M", which a script without a framework prints.
@@ -11,22 +11,11 @@ type plainTests struct {
 	testRuns
 }
 
-func (p *plainTests) readLine(text string) {
-	before, counts, found := strings.Cut(text, "TESTS passed=")
-	if !found {
-		return
-	}
-	// After a letter it is another word, and after a quote it is being talked about.
-	last, _ := utf8.DecodeLastRuneInString(before)
-	if unicode.IsLetter(last) || strings.ContainsRune("_'\"`", last) {
-		return
-	}
-	_, failures, _ := strings.Cut(counts, "failed=")
-	if startsWithDigit(counts) && startsWithDigit(failures) {
-		p.sumUp(numberAfter(counts, ""), numberAfter(failures, ""), numberAfter(counts, "skipped="))
-	}
-}
+// After a letter it is another word, and after a quote it is being talked about.
+var plainSummary = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\pL_'"\x60])TESTS passed=\d.*failed=\d`) })
 
-func startsWithDigit(text string) bool {
-	return text != "" && text[0] >= '0' && text[0] <= '9'
+func (p *plainTests) readLine(text string) {
+	if _, rest, found := strings.Cut(text, "TESTS passed="); found && plainSummary().MatchString(text) {
+		p.sumUp(counts{numberAfter(rest, ""), numberAfter(rest, "failed="), numberAfter(rest, "skipped=")})
+	}
 }

@@ -122,11 +122,10 @@ func (r *Reader) RunningHint() string {
 
 // StaysOpenHint names the option that the engine's framework lacked to quit after its summary, if it did.
 func (r *Reader) StaysOpenHint() string {
-	command := r.gut.command
-	switch {
+	switch command := r.gut.command; {
 	case !command.Engine || !r.Over():
 		return ""
-	case command.runs(gutRunnerScript) && !gutQuits(command, r.Failed()):
+	case command.runs(gutRunnerScript) && !readGutConfig(command).quits(r.Failed()):
 		return "GUT has finished, and stays open without -gexit"
 	case r.goDotTest.summaries > 0 && !command.hasWord("--quit-on-finish"):
 		return "GoDotTest has finished, and stays open without --quit-on-finish"
@@ -143,16 +142,9 @@ func (r *Reader) MeansOrphans(code int) bool {
 // Total adds up the frameworks that gave a summary, or is nil.
 func (r *Reader) Total() (total *verdict.Tests) {
 	for _, each := range r.all {
-		runs := each.state()
-		if runs.summaries == 0 {
-			continue
+		if runs := each.state(); runs.summaries > 0 {
+			total = total.Plus(&runs.Tests)
 		}
-		if total == nil {
-			total = &verdict.Tests{Framework: runs.Framework}
-		}
-		total.Passed += runs.Passed
-		total.Failed += runs.Failed
-		total.Skipped += runs.Skipped
 	}
 	return total
 }
@@ -161,9 +153,13 @@ func (r *Reader) Total() (total *verdict.Tests) {
 func (r *Reader) Errors() (complaints, failedTests []verdict.Error) {
 	for _, each := range r.all {
 		complaints = append(complaints, each.state().complaints...)
-		if r.Failed() || r.unfinished() {
-			failedTests = append(failedTests, each.state().failures...)
+		for _, f := range each.state().failures {
+			message := strings.TrimRight(f.test+" failed: "+f.message, ": ")
+			failedTests = append(failedTests, verdict.Error{Message: message, File: f.file, Line: f.line, Count: 1})
 		}
+	}
+	if !r.Failed() && !r.unfinished() {
+		return complaints, nil
 	}
 	return complaints, failedTests
 }
@@ -183,7 +179,7 @@ func (r *Reader) MissingProof() (errors []verdict.Error) {
 		case runs.unfinished() && !inEditor:
 			e.Message = runs.Framework + verdict.UnfinishedTests
 			e.Hint = r.RunningHint()
-		case runs.Failed > 0 && runs.failures == nil:
+		case runs.Failed > 0 && len(runs.failures) == 0:
 			e.Message = phrase.Count(runs.Failed, "test") + " failed"
 		default:
 			continue

@@ -18,7 +18,6 @@ type vest struct {
 	glob     string
 
 	pending []int // how many results each open suite has yet to give, outermost first
-	counts  struct{ passed, failed, skipped int }
 }
 
 func newVest(command Command) *vest {
@@ -36,7 +35,8 @@ func (v *vest) readLine(text string) {
 		v.pending = append(v.pending, numberAfter(text, "1.."))
 	case phrase.HasAnyPrefix(text, "ok ", "not ok ") && len(v.pending) > 0:
 		v.readResult(text)
-	case strings.HasPrefix(text, "assert_source: ") && v.failure.open:
+	case v.failure == nil:
+	case strings.HasPrefix(text, "assert_source: "):
 		v.failure.file = phrase.Clip(strings.Trim(strings.TrimPrefix(text, "assert_source: "), `"`), maxText)
 	case strings.HasPrefix(text, "assert_line: "):
 		v.failure.line = numberAfter(text, "assert_line: ")
@@ -47,7 +47,7 @@ func (v *vest) readLine(text string) {
 
 // readResult reads "not ok 2 - Pays". The result that follows a suite's last is that of the suite itself.
 func (v *vest) readResult(text string) {
-	v.closeFailure()
+	v.failure = nil
 	endsSuite := v.pending[len(v.pending)-1] <= 0 && len(v.pending) > 1
 	if endsSuite {
 		v.pending = v.pending[:len(v.pending)-1]
@@ -69,7 +69,7 @@ func (v *vest) readResult(text string) {
 func (v *vest) finish() {
 	gaveNoReport := v.isRunner && v.summaries == 0
 	if v.unfinished() || (gaveNoReport && v.globMatchesNothing()) {
-		v.sumUp(v.counts.passed, v.counts.failed, v.counts.skipped)
+		v.sumUp(v.counts)
 	}
 }
 
@@ -81,8 +81,5 @@ func (v *vest) globMatchesNothing() bool {
 	expression := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(v.glob))
 	glob, globErr := regexp.Compile("^" + expression + "$")
 	listing, listErr := v.project.List()
-	if globErr != nil || listErr != nil {
-		return false
-	}
-	return !slices.ContainsFunc(listing.Files, func(file string) bool { return glob.MatchString("res://" + file) })
+	return globErr == nil && listErr == nil && !slices.ContainsFunc(listing.Files, func(file string) bool { return glob.MatchString("res://" + file) })
 }

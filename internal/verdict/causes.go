@@ -98,17 +98,13 @@ func BlamesAnother(e Error) bool {
 
 // resourceIn gives the first res:// path in a message.
 func resourceIn(message string) string {
-	start := strings.Index(message, "res://")
-	if start < 0 {
+	before, rest, found := strings.Cut(message, "res://")
+	if !found {
 		return ""
 	}
 	ends := " ,\n"
-	if start > 0 && (message[start-1] == '"' || message[start-1] == '\'') {
-		ends = message[start-1 : start]
+	if strings.HasSuffix(before, `"`) || strings.HasSuffix(before, "'") {
+		ends = before[len(before)-1:]
 	}
-	path := message[start:]
-	if end := strings.IndexAny(path, ends); end >= 0 {
-		path = path[:end]
-	}
-	return strings.TrimRight(path, ".")
+	return "res://" + strings.TrimRight(rest[:strings.IndexAny(rest+ends, ends)], ".")
 }

@@ -25,9 +25,7 @@ func Conclude(facts Facts) Report {
 	report.addGates(facts.Gates)
 
 	ruling := decide(facts, report, required)
-	report.Status = ruling.status
-	report.ExitCode = ruling.exitCode
-	report.Reason = ruling.reason
+	report.apply(ruling)
 	if decisive := ruling.decisive; decisive != nil {
 		report.Log = decisive.Log
 		report.EngineExitCode = decisive.EngineExitCode
@@ -38,7 +36,8 @@ func Conclude(facts Facts) Report {
 			report.Errors[0].Hint = command.IgnoreHint
 		}
 	}
-	if !report.needsLastLines() {
+	// The end of the output is kept where it may tell what no error does.
+	if report.Status == Passed || (report.Status != Timeout && len(report.Errors) > 0) {
 		report.LastLines = nil
 	}
 	return report
@@ -47,19 +46,21 @@ func Conclude(facts Facts) Report {
 // Amend takes in what happened after a report was concluded: a signal, or a fault in delivering the output or the
 // report. Either may be nil.
 func Amend(report Report, interrupt, fault error) (amended Report, changed bool) {
-	ruling := ruling{status: report.Status, exitCode: report.ExitCode, reason: report.Reason}
 	switch {
 	case interrupt != nil && report.Status != Interrupted:
-		ruling = interrupted(interrupt)
+		report.apply(interrupted(interrupt))
 	case fault == nil:
 		return report, false
 	case report.Status == Passed:
-		ruling = broken(fault)
+		report.apply(broken(fault))
 	default:
 		report.Notes = appendNew(report.Notes, fault.Error())
 	}
-	report.Status, report.ExitCode, report.Reason = ruling.status, ruling.exitCode, ruling.reason
 	return report, true
+}
+
+func (r *Report) apply(ruling ruling) {
+	r.Status, r.ExitCode, r.Reason = ruling.status, ruling.exitCode, ruling.reason
 }
 
 func concludeEach(steps []Facts) []Report {
@@ -99,8 +100,8 @@ func describe(facts Facts) Report {
 	}
 	for _, excused := range facts.CheckIgnored {
 		report.Ignored += excused.Count
-		report.IgnoredMessages = append(report.IgnoredMessages, excused)
 	}
+	report.IgnoredMessages = append(report.IgnoredMessages, facts.CheckIgnored...)
 	report.Errors = causesFirst(append(report.Errors, facts.CheckErrors...))
 	report.Hints = append(report.Hints, facts.Hints...)
 	if result.SelfBlocked != "" && !result.Ending.Completed() {
@@ -136,11 +137,6 @@ func (r *Report) addSwept(swept []platform.Process) {
 	}
 	note := fmt.Sprintf("ended %s that the run left behind: %s", phrase.Count(len(swept), "process"), strings.Join(r.Swept, ", "))
 	r.Notes = appendNew(r.Notes, note)
-}
-
-// needsLastLines reports whether the end of the output may tell what no error does.
-func (r *Report) needsLastLines() bool {
-	return r.Status == Timeout || (r.Status != Passed && len(r.Errors) == 0)
 }
 
 // appendNew leaves list as it is, which may be shared, and skips the items that it has.

@@ -18,10 +18,8 @@ func (r *Report) addEngines(engines []Report) {
 	for _, engine := range engines {
 		all.Errors = Fold(all.Errors, Sum, engine.Errors...)
 		all.IgnoredMessages = Fold(all.IgnoredMessages, Sum, engine.IgnoredMessages...)
-		all.UnlistedErrors += engine.UnlistedErrors
-		all.Ignored += engine.Ignored
-		all.Warnings += engine.Warnings
-		all.Tests = addTests(all.Tests, engine.Tests)
+		all.addCounts(engine)
+		all.Tests = all.Tests.Plus(engine.Tests)
 		r.addEvidenceOf(engine)
 	}
 	if more := len(all.Errors) - maxErrors; more > 0 {
@@ -81,11 +79,12 @@ func withoutCounts(list, known []Error) []Error {
 	return rest
 }
 
-func addTests(sum, more *Tests) *Tests {
-	if sum == nil || more == nil {
-		return cmp.Or(sum, more)
+// Plus adds up two counts, of which either may be nil.
+func (t *Tests) Plus(more *Tests) *Tests {
+	if t == nil || more == nil {
+		return cmp.Or(t, more)
 	}
-	return &Tests{sum.Framework, sum.Passed + more.Passed, sum.Failed + more.Failed, sum.Skipped + more.Skipped}
+	return &Tests{t.Framework, t.Passed + more.Passed, t.Failed + more.Failed, t.Skipped + more.Skipped}
 }
 
 func (t *Tests) total() int {

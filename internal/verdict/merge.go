@@ -15,26 +15,20 @@ func (r *Report) addGates(gates []Report) {
 		return
 	}
 	r.Gates = gates
-	var consequences []Error
 	for _, gate := range gates {
 		if gate.Status == Skipped {
 			r.Skipped = append(r.Skipped, Skip{"gate " + gate.Name, gate.Reason})
 		}
 		for _, e := range gate.Errors {
 			e.Gate = gate.Name
-			if e.Consequence {
-				consequences = append(consequences, e)
-			} else {
-				r.Errors = append(r.Errors, e)
-			}
+			r.Errors = append(r.Errors, e)
 		}
-		r.UnlistedErrors += gate.UnlistedErrors
 		r.WaitedSeconds += gate.WaitedSeconds
-		r.Ignored += gate.Ignored
-		r.Warnings += gate.Warnings
+		r.addCounts(gate)
 		r.addCostAndFiles(gate)
 	}
-	r.Errors = append(r.Errors, consequences...)
+	causes := r.Causes()
+	r.Errors = append(causes, slices.DeleteFunc(r.Errors, func(e Error) bool { return !e.Consequence })...)
 	r.Detail = describeGates(gates)
 }
 
@@ -63,9 +57,8 @@ func countWithStatus(reports []Report, status Status) int {
 // addErrorsOf takes in what another engine start of the same run found. What both saw counts once.
 func (r *Report) addErrorsOf(step Report) {
 	r.Errors = causesFirst(Fold(r.Errors, Most, step.Errors...))
-	r.UnlistedErrors += step.UnlistedErrors
-	r.Ignored += step.Ignored
-	r.Warnings += step.Warnings
+	r.addCounts(step)
+	r.IgnoredMessages = slices.Concat(r.IgnoredMessages, step.IgnoredMessages)
 	r.WarningMessages = slices.Concat(r.WarningMessages, step.WarningMessages)
 	if step.Status != Passed {
 		r.Hints = appendNew(r.Hints, step.Hints...)
@@ -77,6 +70,12 @@ func (r *Report) addStep(step Report) {
 	r.Notes = appendNew(step.Notes, r.Notes...)
 	r.WaitedSeconds = max(r.WaitedSeconds, step.WaitedSeconds) // they shared one wait
 	r.addCostAndFiles(step)
+}
+
+func (r *Report) addCounts(part Report) {
+	r.UnlistedErrors += part.UnlistedErrors
+	r.Ignored += part.Ignored
+	r.Warnings += part.Warnings
 }
 
 func (r *Report) addCostAndFiles(part Report) {
@@ -91,20 +90,18 @@ func (r *Report) addCostAndFiles(part Report) {
 
 // mergeScripts lists each version of a script once. One that was both compiled and run counts as run.
 func mergeScripts(scripts, more []File) []File {
-	scripts = slices.Clone(scripts)
-	type version struct{ path, sum string }
-	positions := make(map[version]int, len(scripts))
-	for i, script := range scripts {
-		positions[version{script.Path, script.SHA256}] = i
-	}
-	for _, script := range more {
-		if i, found := positions[version{script.Path, script.SHA256}]; !found {
-			scripts = append(scripts, script)
+	var merged []File
+	positions := map[[2]string]int{}
+	for _, script := range slices.Concat(scripts, more) {
+		version := [2]string{script.Path, script.SHA256}
+		if i, found := positions[version]; !found {
+			positions[version] = len(merged)
+			merged = append(merged, script)
 		} else if script.Use == Run {
-			scripts[i].Use = Run
+			merged[i].Use = Run
 		}
 	}
-	return scripts
+	return merged
 }
 
 func roundToMilliseconds(seconds float64) float64 {

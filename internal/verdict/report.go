@@ -1,5 +1,7 @@
 package verdict
 
+import "slices"
+
 // Schema is the version of the report's format.
 const Schema = 1
 
@@ -127,13 +129,7 @@ type Skip struct {
 
 // Causes lists the errors that are no consequence of another.
 func (r Report) Causes() []Error {
-	var causes []Error
-	for _, e := range r.Errors {
-		if !e.Consequence {
-			causes = append(causes, e)
-		}
-	}
-	return causes
+	return slices.DeleteFunc(slices.Clone(r.Errors), func(e Error) bool { return e.Consequence })
 }
 
 // Tests is what a test framework counted.
