@@ -5,6 +5,7 @@ import (
 	"hash/crc32"
 	"io"
 	"maps"
+	"math/bits"
 	"os"
 	"slices"
 	"strings"
@@ -21,15 +22,16 @@ type fingerprint map[string]*file
 
 type file struct {
 	path string
-	kind kind
 	// meaning is all that counts of it, as its kind says. It is empty if nothing does.
 	meaning string
 	// stamp spares the reading of a file that has not been touched.
-	stamp uint64
-	size  int64
+	stamp    uint64
+	size     int64
+	recorded *file // its earlier version, or nil
+	kind     kind
 	// mayChangeUnseen is set if the stamp does not vouch for the meaning, so that the next run must read the file again.
 	mayChangeUnseen bool
-	isStillThere    bool // for a file of the record
+	isSeen          bool // in the project, and not only in the record
 }
 
 // Some meanings, and the starts of others.
@@ -39,73 +41,68 @@ const (
 	skipped = "skipped "
 )
 
-// listFiles reads the record, and takes the meanings from it where the stamps agree.
-func (s *State) listFiles() error {
+// listFiles takes the meanings from the record where the stamps agree.
+func (s *State) listFiles(atAGlance bool) error {
 	began := time.Now()
-	var results []disk.Entry
+	results := godot.Folder{Prefix: s.resultsDir()}
 	var reading sync.WaitGroup
 	s.useAllCoresIfLarge()
-	reading.Go(s.readRecord)
-	reading.Go(func() { results, _ = disk.ReadFolder(s.onDisk(s.resultsDir())) }) // without the folder, there are none
-	tree, err := s.project.Walk()
+	reading.Go(func() { results.Files, _ = disk.ReadFolder(s.onDisk(results.Prefix)) }) // without the folder, there are none
+	listing, err := s.project.Walk()
 	reading.Wait()
 	if err != nil {
 		return err
 	}
-	s.unreadable = tree.Unreadable
-	folders := slices.DeleteFunc(tree.Folders, func(folder godot.Folder) bool { return isTestReport(s.project, folder) })
+	s.unreadable = listing.Unreadable
+	folders := slices.DeleteFunc(listing.Folders, func(folder godot.Folder) bool { return isTestReport(s.project, folder) })
 	kinds := newClassifier(s.project, folders)
+	results.Files = slices.DeleteFunc(results.Files, func(entry disk.Entry) bool { return assetID(entry.Name) == "" })
+	folders = s.readRecord(append(folders, results), atAGlance)
 
-	s.now = make(fingerprint, len(s.recorded))
-	var files []*file
-	add := func(path string, k kind, stamp disk.Stamp) {
-		f := &file{path: path, kind: k, stamp: hashStamp(stamp), size: stamp.Size, mayChangeUnseen: isFresh(stamp, began)}
-		s.now[path] = f
-		files = append(files, f)
+	for name, meaning := range s.circumstances() {
+		s.see(&file{path: name, kind: circumstance, meaning: meaning, stamp: hashStamp(meaning, disk.Stamp{Size: 1})})
+	}
+	add := func(prefix, name string, k kind, stamp disk.Stamp) {
+		s.see(&file{path: prefix + name, kind: k, stamp: hashStamp(name, stamp), size: stamp.Size, mayChangeUnseen: isFresh(stamp, began)})
 	}
 	for _, folder := range folders {
+		slices.SortFunc(folder.Files, func(a, b disk.Entry) int { return strings.Compare(a.Name, b.Name) }) // so a .uid follows its file
 		for _, entry := range folder.Files {
-			add(folder.Prefix+entry.Name, kinds.kindOf(entry.Name), entry.Stamp)
-		}
-	}
-	for _, entry := range results {
-		if assetID(entry.Name) != "" {
-			add(s.resultsDir()+entry.Name, result, entry.Stamp)
+			k := kinds.kindOf(entry.Name)
+			if folder.Prefix == results.Prefix {
+				k = result
+			}
+			add(folder.Prefix, entry.Name, k, entry.Stamp)
 		}
 	}
 	for _, name := range []string{classList, uidList, extensionList} {
 		if stamp := disk.StampOf(s.onDisk(s.cache + name)); stamp != (disk.Stamp{}) {
-			add(s.cache+name, list, stamp)
+			add(s.cache, name, list, stamp)
 		}
-	}
-	for _, f := range slices.Concat(files, s.circumstances()) {
-		s.match(f)
 	}
 	return nil
 }
 
-func (s *State) match(f *file) {
-	if f.kind == uidFile && s.now[strings.TrimSuffix(f.path, ".uid")] == nil {
+// see puts a file in the place of the recorded one.
+func (s *State) see(f *file) {
+	if owner := s.now[strings.TrimSuffix(f.path, ".uid")]; f.kind == uidFile && (owner == nil || !owner.isSeen) {
 		f.kind = unrelated
 	}
-	if f.kind == unrelated {
+	old := s.now[f.path]
+	switch {
+	case old != nil && f.kind == unrelated: // to an import, it is gone
 		return
+	case old != nil && old.stamp == f.stamp && (old.kind == asset) == (f.kind == asset):
+		f.kind, f.meaning = old.kind, old.meaning
+	case f.kind != unrelated:
+		s.restamped = append(s.restamped, f)
 	}
+	f.isSeen, f.recorded = true, old
 	s.now[f.path] = f
-	old := s.recorded[f.path]
-	if old != nil {
-		old.isStillThere = true
-	}
-	if old != nil && old.stamp == f.stamp && (old.kind == asset) == (f.kind == asset) {
-		f.kind = old.kind
-		f.meaning = old.meaning
-		return
-	}
-	s.restamped = append(s.restamped, f)
 }
 
 // circumstances are what an import depends on beside files.
-func (s *State) circumstances() []*file {
+func (s *State) circumstances() map[string]string {
 	settings := s.project.EditorPlugins()
 	for _, key := range slices.Sorted(maps.Keys(s.project.Settings)) {
 		if phrase.HasAnyPrefix(key, "filesystem/import/", "editor/import/", "importer_defaults/") || strings.Contains(key, "vram_compression/") {
@@ -120,18 +117,11 @@ func (s *State) circumstances() []*file {
 	if text := s.project.Settings[classesSetting]; strings.Contains(text, `"class"`) {
 		classes = text
 	}
-	files := []*file{
-		{path: godot.ProjectFile, meaning: settings}, {path: "the C# assembly", meaning: built}, {path: classesOfGodot3, meaning: classes},
-	}
-	for _, f := range files {
-		f.kind = circumstance
-		f.stamp = uint64(crc32.ChecksumIEEE([]byte(f.meaning))) + 1
-	}
-	return files
+	return map[string]string{godot.ProjectFile: settings, "the C# assembly": built, classesOfGodot3: classes}
 }
 
-// read finds a file's meaning. A large one that is new needs none until it is recorded.
-func (s *State) read(f *file) {
+// readMeaning finds a file's meaning. A large one that is new needs none until it is recorded.
+func (s *State) readMeaning(f *file) {
 	switch f.kind {
 	case circumstance:
 	case opaque:
@@ -145,7 +135,7 @@ func (s *State) read(f *file) {
 		f.meaning = sidecarMark(text) + sumOfText(text)
 	default:
 		f.meaning = unread
-		if s.recorded[f.path] != nil {
+		if f.recorded != nil {
 			f.meaning = s.sumOfFile(f.path)
 		}
 	}
@@ -174,21 +164,22 @@ const largestText = 256 << 20
 
 // text gives the start of a file, or nothing if it cannot be read: to the engine too, that is a missing one.
 func (s *State) text(path string, limit int64) string {
-	var text strings.Builder
-	s.copy(&text, path, limit)
-	return text.String()
-}
-
-func (s *State) copy(to io.Writer, path string, limit int64) {
-	if source, err := os.Open(s.onDisk(path)); err == nil {
-		_, _ = io.CopyN(to, source, limit)
-		_ = source.Close()
+	source, err := os.Open(s.onDisk(path))
+	if err != nil {
+		return ""
 	}
+	defer source.Close()
+	data := make([]byte, min(disk.StampOf(source.Name()).Size, limit))
+	length, _ := io.ReadFull(source, data)
+	return string(data[:length])
 }
 
 func (s *State) sumOfFile(path string) string {
 	sum := crc32.NewIEEE()
-	s.copy(sum, path, 1<<62)
+	if source, err := os.Open(s.onDisk(path)); err == nil {
+		_, _ = io.Copy(sum, source)
+		_ = source.Close()
+	}
 	return fmt.Sprint(sum.Sum32())
 }
 
@@ -196,9 +187,16 @@ func sumOfText(text string) string {
 	return fmt.Sprint(crc32.ChecksumIEEE([]byte(text)))
 }
 
-func hashStamp(stamp disk.Stamp) uint64 {
+func hashStamp(name string, stamp disk.Stamp) uint64 {
 	const prime = 1099511628211
-	return (uint64(stamp.Size)*prime+uint64(stamp.Modified))*prime + uint64(stamp.Touched)
+	var sum uint64
+	for i := range len(name) {
+		sum = (sum ^ uint64(name[i])) * prime
+	}
+	for _, number := range [...]int64{stamp.Size, stamp.Modified, stamp.Touched} {
+		sum = bits.RotateLeft64((sum^uint64(number))*prime, 29)
+	}
+	return sum
 }
 
 // isFresh reports whether a file could still be written again without a change to its stamp.

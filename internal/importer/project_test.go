@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -84,6 +85,11 @@ func (p *testProject) read() *State {
 	time.Sleep(25 * time.Millisecond)
 	state, err := Read(p.Context(), p.open(), p.version)
 	p.must(err)
+	glance, err := Glance(p.Context(), p.open(), p.version)
+	p.must(err)
+	if !slices.Equal(glance.Changes, state.Changes) {
+		p.Fatalf("a glance finds %q, and not %q", glance.Changes, state.Changes)
+	}
 	return state
 }
 

@@ -1,13 +1,17 @@
 package importer
 
 import (
-	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 
 	"boundrun/internal/disk"
+	"boundrun/internal/godot"
 	"boundrun/internal/textfile"
 	"boundrun/platform"
 )
@@ -23,8 +27,8 @@ type Outcome struct {
 	Ignored string
 }
 
-// Record is the first line of the record, in JSON. Then come the files of the fingerprint, each as its path,
-// a zero, its meaning, a zero, its kind in one byte and its stamp in eight.
+// Record is the first line of the record, in JSON. Then comes a line for each folder: its path, a zero, the sum of its
+// files' stamps, and after further zeros each file's name, kind, stamp and meaning. A line ends in a zero and a line feed.
 type Record struct {
 	Outcome
 	Exists bool
@@ -47,27 +51,36 @@ func (s *State) useAllCoresIfLarge() {
 }
 
 // readRecord takes what it can from a damaged record. What that lacks is new.
-func (s *State) readRecord() {
-	data, _ := os.ReadFile(s.onDisk(s.recordPath()))
-	head, rest, _ := strings.Cut(string(data), "\n")
+// It gives the folders that remain to be compared, which at a glance are only those whose sums differ.
+func (s *State) readRecord(folders []godot.Folder, atAGlance bool) []godot.Folder {
+	head, rest, _ := strings.Cut(s.text(s.recordPath(), largestText), "\n")
 	if json.Unmarshal([]byte(head), &s.Last) != nil {
 		s.Last = Record{}
-		return
 	}
-	const kindAndStamp = 1 + 8
-	s.recorded = make(fingerprint, strings.Count(rest, "\x00")/2)
-	for {
-		f := &file{}
-		f.path, rest, _ = strings.Cut(rest, "\x00")
-		f.meaning, rest, _ = strings.Cut(rest, "\x00")
-		if len(rest) < kindAndStamp {
-			return
+	sums, same := map[string]string{}, map[string]bool{}
+	if atAGlance && !s.Last.Failed && !s.Last.PluginFailed {
+		for _, folder := range folders {
+			var sum uint64
+			for _, entry := range folder.Files {
+				sum += hashStamp(entry.Name, entry.Stamp)
+			}
+			sums[folder.Prefix] = strconv.FormatUint(sum, 36)
 		}
-		f.kind = kind(rest[0])
-		f.stamp = binary.LittleEndian.Uint64([]byte(rest[1:kindAndStamp]))
-		rest = rest[kindAndStamp:]
-		s.recorded[f.path] = f
 	}
+	for line := range strings.SplitSeq(rest, "\x00\n") {
+		prefix, line, _ := strings.Cut(line, "\x00")
+		sum, line, _ := strings.Cut(line, "\x00")
+		if sum != "" && sums[prefix] == sum {
+			same[prefix] = true
+			continue
+		}
+		for fields := strings.Split(line, "\x00"); len(fields) >= 4; fields = fields[4:] {
+			k, _ := strconv.Atoi(fields[1])
+			stamp, _ := strconv.ParseUint(fields[2], 36, 64)
+			s.now[prefix+fields[0]] = &file{path: prefix + fields[0], kind: kind(k), stamp: stamp, meaning: fields[3]}
+		}
+	}
+	return slices.DeleteFunc(folders, func(folder godot.Folder) bool { return same[folder.Prefix] })
 }
 
 // record notes that the import which began at the state before has ended in this one.
@@ -125,17 +138,22 @@ func (s *State) sumOfAddons() uint64 {
 }
 
 func (s *State) save(record Record) error {
-	data, _ := json.Marshal(record) // these are plain values
-	data = append(data, '\n')
+	sums, lines := map[string]uint64{}, map[string][]byte{}
 	for _, f := range s.now {
+		prefix, name := path.Split(f.path)
 		stamp := f.stamp
 		if f.mayChangeUnseen {
 			stamp = 0
 		}
+		sums[prefix] += stamp
 		if f.kind != unrelated {
-			data = append(data, f.path+"\x00"+f.meaning+"\x00"...)
-			data = binary.LittleEndian.AppendUint64(append(data, byte(f.kind)), stamp)
+			lines[prefix] = fmt.Appendf(lines[prefix], "\x00%s\x00%d\x00%s\x00%s", name, f.kind, strconv.FormatUint(stamp, 36), f.meaning)
 		}
+	}
+	data, _ := json.Marshal(record) // these are plain values
+	data = append(data, '\n')
+	for prefix, sum := range sums {
+		data = fmt.Appendf(data, "%s\x00%s%s\x00\n", prefix, strconv.FormatUint(sum, 36), lines[prefix])
 	}
 	return s.write(s.recordPath(), string(data))
 }

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -28,7 +29,6 @@ type State struct {
 	version    godot.Version
 	cache      string // the engine's folder, as a prefix of paths
 	now        fingerprint
-	recorded   fingerprint
 	restamped  []*file // those that are new, or whose stamps are not as recorded
 }
 
@@ -66,13 +66,22 @@ const (
 
 // Read compares a project with the record of its last import. It reads only the files whose stamps have changed.
 func Read(ctx context.Context, project godot.Project, version godot.Version) (*State, error) {
+	return read(ctx, project, version, false)
+}
+
+// Glance is the quick look before every run. Its state tells whether an import is due, and cannot begin one.
+func Glance(ctx context.Context, project godot.Project, version godot.Version) (*State, error) {
+	return read(ctx, project, version, true)
+}
+
+func read(ctx context.Context, project godot.Project, version godot.Version, atAGlance bool) (*State, error) {
 	project, err := project.Refreshed()
 	if err != nil {
 		return nil, err
 	}
 	version.Major = cmp.Or(version.Major, project.Major(), 4)
-	s := &State{project: project, version: version, cache: filepath.Base(project.DataDir(version.Major)) + "/"}
-	if err := s.listFiles(); err != nil {
+	s := &State{now: fingerprint{}, project: project, version: version, cache: filepath.Base(project.DataDir(version.Major)) + "/"}
+	if err := s.listFiles(atAGlance); err != nil {
 		return nil, err
 	}
 	var effort int64
@@ -80,11 +89,14 @@ func Read(ctx context.Context, project godot.Project, version godot.Version) (*S
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}
-		s.read(f)
+		s.readMeaning(f)
 		effort += f.size + effortOfOpening
 	}
 	s.compare()
 	if s.Last.Exists && len(s.Changes) == 0 && effort > effortWorthSaving {
+		if atAGlance {
+			return Read(ctx, project, version)
+		}
 		_ = s.save(s.Last) // a read-only project is read each time
 	}
 	return s, nil
@@ -93,18 +105,19 @@ func Read(ctx context.Context, project godot.Project, version godot.Version) (*S
 // compare takes a file that means nothing to an import, such as a script without a class, for one that is not there.
 func (s *State) compare() {
 	for _, now := range s.restamped {
-		switch old := s.recorded[now.path]; {
+		switch old := now.recorded; {
 		case old == nil && now.meaning != "":
 			s.Changes = append(s.Changes, Change{now.path, "is new", now.kind})
 		case old != nil && old.meaning != now.meaning:
 			s.Changes = append(s.Changes, Change{now.path, "has changed", min(now.kind, old.kind)})
 		}
 	}
-	for _, old := range s.recorded {
-		if !old.isStillThere && old.meaning != "" {
-			s.Changes = append(s.Changes, Change{old.path, "is gone", old.kind})
+	maps.DeleteFunc(s.now, func(path string, f *file) bool {
+		if !f.isSeen && f.meaning != "" {
+			s.Changes = append(s.Changes, Change{path, "is gone", f.kind})
 		}
-	}
+		return !f.isSeen
+	})
 	if s.Last.Exists && s.Last.Engine != s.version.Text {
 		s.Changes = append(s.Changes, Change{"the engine", "has changed", circumstance})
 	}

@@ -68,7 +68,7 @@ func (j *Job) runImportCommand(ctx context.Context) verdict.Facts {
 
 // importIfDue takes the job's turn only if there is something to do, so that `boundrun import` need not wait for anybody.
 func (j *Job) importIfDue(ctx context.Context, p *program, purpose importPurpose) verdict.Facts {
-	if state, err := importer.Read(ctx, p.project, p.engine.version); err == nil && !isDue(state, p, purpose) {
+	if state, err := importer.Glance(ctx, p.project, p.engine.version); err == nil && !isDue(state, p, purpose) {
 		return upToDate(state, p, purpose)
 	}
 	if j.turn == nil {
@@ -142,8 +142,10 @@ func isDue(state *importer.State, p *program, purpose importPurpose) bool {
 
 func upToDate(state *importer.State, p *program, purpose importPurpose) verdict.Facts {
 	facts := verdict.Facts{UpToDate: true, EngineVersion: p.engine.version.Text, Detail: "nothing new to import"}
-	if failed := state.FailedAssets(); len(failed) > 0 {
-		facts.AddNotes("could not be imported: " + failed[0].File + "; `boundrun import` shows why")
+	if state.Last.Failed {
+		if failed := state.FailedAssets(); len(failed) > 0 {
+			facts.AddNotes("could not be imported: " + failed[0].File + "; `boundrun import` shows why")
+		}
 	}
 	if purpose == asAsked {
 		state.NoteUnreadable(&facts)
