@@ -2,6 +2,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -21,25 +22,21 @@ import (
 
 // Verification is the gates that a request asks for, and the reports of those that have run.
 type Verification struct {
-	runner    *run.Runner
-	request   run.Request
-	project   godot.Project
-	dir       string       // in which the gates run
-	fitting   []setup.Gate // those that init would write
-	gates     []config.Gate
-	reports   []verdict.Report
-	hasFailed bool
-	stoppedBy string // the gate after which no other runs
-	csharp    csharpBuild
+	runner  *run.Runner
+	request run.Request
+	project godot.Project
+	dir     string       // in which the gates run
+	fitting []setup.Gate // those that init would write
+	gates   []config.Gate
+	reports []verdict.Report
+	failed  string // the first gate that did not pass
+	csharp  csharpBuild
 }
 
 // New chooses the named gates, or all, in the file's order. With none in the file, it chooses among those that init would write.
 func New(runner *run.Runner, request run.Request) (*Verification, error) {
-	if request.Err != nil {
-		return nil, request.Err
-	}
-	if _, err := config.Resolve(request.Settings); err != nil {
-		return nil, err
+	if _, err := config.Resolve(request.Settings); err != nil || request.Err != nil {
+		return nil, cmp.Or(request.Err, err)
 	}
 	v := &Verification{runner: runner, request: request}
 	all, err := v.allGates()
@@ -115,9 +112,8 @@ func (v *Verification) runGate(ctx context.Context, gate *config.Gate) verdict.R
 	}
 	report := task.Run(ctx, v.runner, request)
 	v.csharp.note(gate, report)
-	v.hasFailed = v.hasFailed || report.Status != verdict.Passed
-	if report.Status != verdict.Passed && (!v.request.Resolve("keep-going").KeepGoing || ctx.Err() != nil) {
-		v.stoppedBy = gate.Name
+	if report.Status != verdict.Passed {
+		v.failed = cmp.Or(v.failed, gate.Name)
 	}
 	return report
 }
@@ -126,8 +122,8 @@ func (v *Verification) whySkipped(ctx context.Context, gate *config.Gate) string
 	switch {
 	case !gate.RunsHere():
 		return "it runs only on " + strings.Join(gate.Systems, " and ")
-	case v.stoppedBy != "":
-		return "gate " + v.stoppedBy + " did not pass"
+	case v.failed != "" && (!v.request.Resolve("keep-going").KeepGoing || ctx.Err() != nil):
+		return "gate " + v.failed + " did not pass"
 	case v.buildsUnusedCSharp(ctx, *gate):
 		return "this engine has no C#"
 	default:
@@ -148,7 +144,7 @@ func (v *Verification) Conclude(ctx context.Context) verdict.Report {
 	hasProject := func(gate verdict.Report) bool { return gate.Project != "" }
 	if own != "" && slices.ContainsFunc(v.reports, hasProject) && !slices.ContainsFunc(v.reports, isVerified) {
 		facts.AddNotes(fmt.Sprintf("these gates are those of %s, and none of them ran on %s", v.request.File.Path, own))
-	} else if len(v.request.Words) == 0 && !v.hasFailed {
+	} else if len(v.request.Words) == 0 && v.failed == "" {
 		facts.AddNotes(v.uncovered()...)
 	}
 	return v.request.Conclude(ctx, facts)

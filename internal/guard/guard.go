@@ -104,7 +104,8 @@ func (g *Guard) endIfStillDue(ctx context.Context, first choice) error {
 	second, _ := choose(snapshot, g.unkillable)
 	// Memory comes last: on a machine that is swapping, the snapshot can take seconds, in which the shortage may pass.
 	system, err := g.Machine.Memory()
-	if err == nil && system.Below(g.MinFree) && identify(second.victim) == identify(first.victim) && ctx.Err() == nil {
+	isSameChoice := identify(second.victim) == identify(first.victim) && (first.hasLargerRun || !second.hasLargerRun)
+	if err == nil && system.Below(g.MinFree) && isSameChoice && ctx.Err() == nil {
 		g.end(ctx, second.victim, system)
 	}
 	return err

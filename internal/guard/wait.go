@@ -20,10 +20,7 @@ const (
 
 // awaitGone reports whether the process ended in time.
 func awaitGone(ctx context.Context, machine Machine, id identity) bool {
-	ctx, cancel := context.WithTimeout(ctx, goneWithin)
-	defer cancel()
-	for ctx.Err() == nil {
-		sleep(ctx, shortestPause)
+	for began := time.Now(); time.Since(began) < goneWithin && sleep(ctx, shortestPause); {
 		snapshot, err := machine.Processes()
 		if err == nil && !slices.ContainsFunc(snapshot.Programs, func(p platform.Program) bool { return identify(p) == id }) {
 			return true
@@ -34,11 +31,8 @@ func awaitGone(ctx context.Context, machine Machine, id identity) bool {
 
 // awaitFreedMemory returns when free memory has stopped rising. A process leaves the list before its pages are free.
 func awaitFreedMemory(ctx context.Context, machine Machine) {
-	ctx, cancel := context.WithTimeout(ctx, freedWithin)
-	defer cancel()
 	before, _ := machine.Memory() // a failure costs one more step
-	for ctx.Err() == nil {
-		sleep(ctx, freeingStep)
+	for began := time.Now(); time.Since(began) < freedWithin && sleep(ctx, freeingStep); {
 		now, err := machine.Memory()
 		if err != nil || now.Free < before.Free+stillRising {
 			return
@@ -47,10 +41,11 @@ func awaitFreedMemory(ctx context.Context, machine Machine) {
 	}
 }
 
-// sleep returns early if the context ends.
-func sleep(ctx context.Context, d time.Duration) {
+// sleep reports false, at once, if the context ends.
+func sleep(ctx context.Context, d time.Duration) bool {
 	select {
 	case <-ctx.Done():
 	case <-time.After(d):
 	}
+	return ctx.Err() == nil
 }

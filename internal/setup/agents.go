@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 
@@ -93,24 +92,13 @@ func (a agent) withEntry(settings *jsonFile) (string, error) {
 	if a.matcher != "" {
 		entry = fmt.Sprintf(`[{"matcher":%q,"hooks":[{"type":"command","command":%q}]}]`, a.matcher, a.command)
 	}
-	hooks, err := member(&settings.root, "hooks")
-	switch {
-	case err != nil:
-		return "", err
-	case hooks == nil:
-		return settings.withFirst(&settings.root, fmt.Sprintf(`{"hooks":{%q:%s}}`, a.event, entry)), nil
-	case hooks.Value.Kind() != '{':
-		return "", errors.New(`"hooks" is not an object, as in "hooks": {}`)
+	hooks, err := member(&settings.root, "hooks", "an object", "{}")
+	if hooks == nil {
+		return settings.withFirst(&settings.root, fmt.Sprintf(`{"hooks":{%q:%s}}`, a.event, entry)), err
 	}
-
-	entries, err := member(hooks, a.event)
-	switch {
-	case err != nil:
-		return "", err
+	switch entries, err := member(hooks, a.event, "a list", "[]"); {
 	case entries == nil:
-		return settings.withFirst(hooks, fmt.Sprintf(`{%q:%s}`, a.event, entry)), nil
-	case entries.Value.Kind() != '[':
-		return "", fmt.Errorf(`%q is not a list, as in %[1]q: []`, a.event)
+		return settings.withFirst(hooks, fmt.Sprintf(`{%q:%s}`, a.event, entry)), err
 	case !callsHook(entries.Clone()):
 		return settings.withFirst(entries, entry), nil
 	default: // a plain `boundrun hook` gets the agent's own form, and one that the user has changed stays

@@ -26,14 +26,9 @@ func addInstructions(text string) (edited, detail string, err error) {
 
 // needsInclude reports whether the agent is used here and would not see AGENTS.md.
 func (w workspace) needsInclude(a agent, getsHook bool) bool {
-	if a.notesFile == "" {
-		return false
-	}
 	notes := filepath.Join(w.dir, a.notesFile)
-	if !disk.Exists(notes) {
-		return getsHook || disk.IsDir(filepath.Join(w.dir, filepath.Dir(a.settingsFile)))
-	}
-	return !disk.SameFile(notes, filepath.Join(w.dir, instructionsFile))
+	isUsed := getsHook || disk.Exists(notes) || disk.IsDir(filepath.Join(w.dir, filepath.Dir(a.settingsFile)))
+	return a.notesFile != "" && isUsed && !disk.SameFile(notes, filepath.Join(w.dir, instructionsFile))
 }
 
 // includeInstructions has the agent's own notes pull in AGENTS.md.

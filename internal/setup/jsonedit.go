@@ -38,17 +38,20 @@ func parseJSON(text string) (*jsonFile, error) {
 	return &jsonFile{text, root}, nil
 }
 
-// member gives an object's value for a key, or nil. A repeated key is a fault, since readers differ on which one counts.
-func member(object *hujson.Value, key string) (found *hujson.Value, err error) {
+// member gives an object's value for a key, or nil. It must be of the kind that is described, and shown as empty.
+// A repeated key is a fault, since readers differ on which one counts.
+func member(object *hujson.Value, key, kind, empty string) (found *hujson.Value, err error) {
 	members := object.Value.(*hujson.Object).Members
-	for i := range members {
-		if members[i].Name.Value.(hujson.Literal).String() != key {
-			continue
-		}
-		if found != nil {
+	for i, m := range members {
+		switch {
+		case m.Name.Value.(hujson.Literal).String() != key:
+		case found != nil:
 			return nil, fmt.Errorf("it has the key %q twice", key)
+		case m.Value.Value.Kind() != hujson.Kind(empty[0]):
+			return nil, fmt.Errorf("%q is not %s, as in %[1]q: %[3]s", key, kind, empty)
+		default:
+			found = &members[i].Value
 		}
-		found = &members[i].Value
 	}
 	return found, nil
 }

@@ -17,21 +17,16 @@ func (s survey) readScripts() scriptIndex {
 	index := scriptIndex{map[string]string{}, filter(scripts, isOwn)}
 	for _, file := range scripts {
 		class := s.project.ReadClass("res://" + file)
-		index.bases[class.Path] = resolveBase(class.Base, file)
+		base := strings.Trim(class.Base, `"'`)
+		if base != class.Base && !strings.Contains(base, "://") { // a path from the script's folder
+			base = "res://" + path.Join(path.Dir(file), base)
+		}
+		index.bases[class.Path] = base
 		if class.Name != "" {
 			index.bases[class.Name] = class.Path
 		}
 	}
 	return index
-}
-
-// resolveBase turns a quoted path, which may start at the script's folder, into a res:// path.
-func resolveBase(base, script string) string {
-	unquoted := strings.Trim(base, `"'`)
-	if unquoted == base || strings.Contains(unquoted, "://") {
-		return unquoted
-	}
-	return "res://" + path.Join(path.Dir(script), unquoted)
 }
 
 // descendantsOf lists the project's own scripts that come down from any of the bases.

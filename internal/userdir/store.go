@@ -5,10 +5,10 @@ import (
 	"hash/fnv"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"boundrun/internal/disk"
 )
@@ -29,12 +29,7 @@ func NewStore(stateDir string) Store {
 // Home gives the home of the project in a folder, by whatever path it is reached. Each worktree has its own.
 func (s Store) Home(project string) string {
 	project = disk.RealPath(project)
-	label := strings.Map(func(r rune) rune {
-		if r < unicode.MaxASCII && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
-			return r
-		}
-		return '_'
-	}, filepath.Base(project))
+	label := regexp.MustCompile(`[^A-Za-z0-9]`).ReplaceAllString(filepath.Base(project), "_")
 	sum := fnv.New32a()
 	_, _ = sum.Write([]byte(project))
 	return filepath.Join(s.dir, fmt.Sprintf("%.24s-%08x", label, sum.Sum32()))
