@@ -97,7 +97,13 @@ func (s Search) Installed() iter.Seq[Engine] {
 			}
 		}
 		searchPath := pathFolders()
+		listed := make(map[string]bool)
 		for i, dir := range append(searchPath, installFolders()...) {
+			target := disk.RealPath(dir) // /bin is often /usr/bin
+			if listed[target] {
+				continue
+			}
+			listed[target] = true
 			source := fromPath
 			if i >= len(searchPath) {
 				source = fromInstallFolder
