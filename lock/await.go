@@ -74,29 +74,20 @@ func (t *ticket) blockers(slots int) []entry {
 
 // overtakers came later and have started, as runs do that have no limit of slots. They fill slots all the same.
 func (t *ticket) overtakers() []entry {
-	return slices.DeleteFunc(t.queue.live(), func(e entry) bool {
-		if e <= t.entry || e.kind() == guest {
-			return true
-		}
-		_, started := e.readStarted()
-		return !started
-	})
+	return slices.DeleteFunc(t.queue.live(), func(e entry) bool { return e <= t.entry || e.kind() == guest || !e.read().UnderWay() })
 }
 
 // obstacle names the first run that is under way, or else the first that waits.
 func (t *ticket) obstacle() Obstacle {
 	obstacle := Obstacle{Section: t.queue.section}
 	for _, e := range t.queue.live() {
-		run, ok := e.read()
-		if !ok || e == t.entry || e.kind() == guest {
-			continue
-		}
-		started := !run.Started.IsZero()
-		if e > t.entry && !started {
+		run := e.read()
+		isAhead := e < t.entry || (e > t.entry && run.UnderWay())
+		if !isAhead || run.ID == "" || e.kind() == guest {
 			continue
 		}
 		obstacle.Ahead++
-		if obstacle.Holder == nil || (started && obstacle.Holder.Started.IsZero()) {
+		if obstacle.Holder == nil || (run.UnderWay() && !obstacle.Holder.UnderWay()) {
 			obstacle.Holder = &run
 		}
 	}

@@ -97,8 +97,8 @@ func (e entry) alive() bool {
 // ownerSweeps is for a ticket that has lost its lock and kept its record: the keeper was killed.
 // The process that the caller started then ends what is left of the run, and exits only after that.
 func (e entry) ownerSweeps() bool {
-	run, started := e.readStarted()
-	return started && run.Local() && run.process().Alive()
+	run := e.read()
+	return run.UnderWay() && run.Local() && run.process().Alive()
 }
 
 // signalEnd sends on ready, if there is room, once the ticket is no longer in force.
@@ -119,18 +119,13 @@ func (e entry) signalEnd(ready chan<- struct{}) {
 	}
 }
 
-func (e entry) read() (run Run, ok bool) {
+// read gives the ticket's record, which is zero if it has none.
+func (e entry) read() (run Run) {
 	file, err := os.Open(string(e))
 	if err != nil {
-		return Run{}, false
+		return Run{}
 	}
 	defer file.Close()
-	err = json.NewDecoder(io.NewSectionReader(file, recordOffset, recordLimit)).Decode(&run)
-	return run, err == nil
-}
-
-// readStarted gives the record, and whether it is that of a run that is under way.
-func (e entry) readStarted() (run Run, started bool) {
-	run, ok := e.read()
-	return run, ok && !run.Started.IsZero()
+	_ = json.NewDecoder(io.NewSectionReader(file, recordOffset, recordLimit)).Decode(&run) // half a record sets nothing
+	return run
 }

@@ -215,7 +215,7 @@ type Progress struct {
 func (t *Turn) Publish(progress Progress) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.project != nil && !t.run.Started.IsZero() {
+	if t.project != nil && t.run.UnderWay() {
 		t.project.relockIfDeleted()
 	}
 	const megabyte = 1 << 20
@@ -223,7 +223,7 @@ func (t *Turn) Publish(progress Progress) {
 	if progress.MemoryBytes > 0 && sameSize && progress.Deadline.Sub(t.run.Deadline).Abs() < time.Second {
 		return
 	}
-	if t.run.Started.IsZero() {
+	if !t.run.UnderWay() {
 		t.run.Started = time.Now().UTC()
 	}
 	t.run.MemoryBytes = progress.MemoryBytes
@@ -241,8 +241,7 @@ func (t *Turn) Others() (self Run, others []Run) {
 	self = t.run
 	t.mu.Unlock()
 	for _, e := range machineQueue(t.request.StateDir).live() {
-		run, started := e.readStarted()
-		if started && e.kind() != guest && run.ID != self.ID {
+		if run := e.read(); run.UnderWay() && e.kind() != guest && run.ID != self.ID {
 			others = append(others, run)
 		}
 	}

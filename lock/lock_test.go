@@ -291,6 +291,10 @@ func TestCleaningTheProjectLetsNobodyIn(t *testing.T) {
 	holder := s.take(s.exclusive())
 	s.clean()
 	s.wantBusy(s.otherUser().shared())
+	holder.Publish(Progress{})
+	if !HeldByOther(s.project, nil) {
+		t.Error("a wrapper that knows only the file would get in")
+	}
 	holder.Release()
 
 	script := s.script()

@@ -42,7 +42,7 @@ func readParent(value string) (Parent, Run) {
 	for _, path := range fields["ticket"] {
 		e := entry(path)
 		if e.isRunTicket() && e.alive() {
-			run, _ := e.read()
+			run := e.read()
 			return Parent{Deadline: run.Deadline, family: family, projects: fields["project"], sections: fields["section"]}, run
 		}
 	}

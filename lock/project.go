@@ -132,10 +132,7 @@ func (p *projectLock) fileDeleted() bool {
 }
 
 func (p *projectLock) relockIfDeleted() {
-	if p.file == nil || !p.fileDeleted() {
-		return
-	}
-	if err := p.create(); err != nil {
+	if p.file == nil || !p.fileDeleted() || p.create() != nil {
 		return
 	}
 	if fresh, _ := p.try(p.path); fresh != nil {

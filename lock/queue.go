@@ -110,14 +110,10 @@ func (q queue) hasLive(name string) bool {
 func (q queue) heldByAncestor() bool {
 	entries, _ := q.list()
 	for _, e := range entries {
-		run, ok := e.read()
-		switch {
-		case !ok:
-		case !run.Started.IsZero():
-			if run.isAncestor() {
-				return true
-			}
-		case e.kind() == exclusive && q.section != MachineSlot && e.alive():
+		switch run := e.read(); {
+		case run.UnderWay() && run.isAncestor():
+			return true
+		case run.ID != "" && !run.UnderWay() && e.kind() == exclusive && q.section != MachineSlot && e.alive():
 			return false // nobody behind it has started, so a long queue need not be read
 		}
 	}
@@ -206,7 +202,7 @@ func (e entry) keptItsPlace() bool {
 		if !e.alive() {
 			return false
 		}
-		if _, written := e.read(); written {
+		if e.read().ID != "" {
 			return true
 		}
 		time.Sleep(time.Millisecond)

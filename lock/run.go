@@ -47,6 +47,11 @@ func isID(text string) bool {
 	return err == nil
 }
 
+// UnderWay reports whether the run has started, and waits no longer.
+func (r Run) UnderWay() bool {
+	return !r.Started.IsZero()
+}
+
 // Local reports whether the run's pid means anything here, as it does not if the run is in another container.
 func (r Run) Local() bool {
 	return r.PIDSpace == platform.PIDSpace()

@@ -13,9 +13,8 @@ func Runs(stateDirs []string, project string) []Run {
 	var runs []Run
 	add := func(q queue) {
 		for _, e := range q.live() {
-			run, ok := e.read() // the machine's ticket, which is read first, is the later word
-			same := func(other Run) bool { return other.ID == run.ID && other.Arrived.Equal(run.Arrived) }
-			if ok && !slices.ContainsFunc(runs, same) {
+			run := e.read() // the machine's ticket, which is read first, is the later word
+			if run.ID != "" && !slices.ContainsFunc(runs, func(other Run) bool { return other.ID == run.ID }) {
 				runs = append(runs, run)
 			}
 		}

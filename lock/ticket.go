@@ -1,7 +1,6 @@
 package lock
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -20,7 +19,6 @@ type ticket struct {
 	earlier []entry
 	lock    *flock.Flock
 	file    *os.File // nil if it only observes the queue, or has left
-	written int
 }
 
 func newTicket(q queue, e entry) (*ticket, error) {
@@ -64,9 +62,8 @@ func (t *ticket) write(run Run) {
 	if t.queue.public {
 		run.Files = nil
 	}
-	record, _ := json.Marshal(run) // a Run holds nothing that can fail
-	padding := bytes.Repeat([]byte(" "), max(t.written-len(record), 0))
-	t.written, _ = t.file.WriteAt(append(record, padding...), recordOffset)
+	record, _ := json.Marshal(run)              // a Run holds nothing that can fail
+	_, _ = t.file.WriteAt(record, recordOffset) // a reader stops at its end, before what is left of a longer one
 }
 
 func (t *ticket) leave() {

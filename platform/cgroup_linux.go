@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"golang.org/x/sys/unix"
 )
 
 // cgroupDirs lists the folders of the control groups that hold this process for one controller, the innermost first.
@@ -26,4 +28,18 @@ func cgroupDirs(root, controller string) (dirs []string, version int) {
 		dirs = append(dirs, mount+group)
 	}
 	return append(dirs, mount), version
+}
+
+// processLimit is the number of processes and threads at which this process could start no more threads.
+func processLimit() uint64 {
+	limit := unix.Rlimit{Cur: unix.RLIM_INFINITY}
+	_ = unix.Getrlimit(unix.RLIMIT_NPROC, &limit)
+	lowest := limit.Cur
+	dirs, _ := cgroupDirs("", "pids")
+	for _, dir := range dirs {
+		if most, found := readNumber(dir+"/pids.max", ""); found {
+			lowest = min(lowest, most)
+		}
+	}
+	return lowest
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"runtime/debug"
 	"strconv"
 	"sync"
@@ -24,9 +25,9 @@ var front struct {
 
 // startKeeper runs this command line again, in a session of its own, and returns the front's end of its lifeline.
 func startKeeper() (pid, lifeline int, err error) {
-	self, err := ownExecutable()
-	if err != nil {
-		return 0, 0, err
+	self := "/proc/self/exe" // which is this binary even after an upgrade has replaced its file
+	if runtime.GOOS != "linux" {
+		self, _ = os.Executable() // without one, the start fails
 	}
 	// The keeper inherits its end under the number that it has here, so that no descriptor of the caller's is displaced.
 	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
@@ -60,7 +61,9 @@ func becomeKeeper() error {
 	front.pid = os.Getppid()
 	front.lifeline = os.NewFile(uintptr(fd), "lifeline")
 	_ = debug.SetCrashOutput(front.lifeline, debug.CrashOptions{}) // without it, a panic ends as exit code 2
-	nameKeeper()
+	if runtime.GOOS == "linux" {                                   // so that `pkill -9 boundrun` leaves it to clean up
+		_ = os.WriteFile("/proc/self/comm", []byte(KeeperName), 0)
+	}
 	knownProcessLimit() // read now, and not under the lock
 	if os.Getenv(coresVariable) == oneCore {
 		_ = os.Unsetenv(coresVariable)

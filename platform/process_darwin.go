@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"math"
 	"os"
 	"sync"
 	"syscall"
@@ -93,4 +94,9 @@ func runsAsUser(pid int) bool {
 func ignoresSignal(pid int, signal syscall.Signal) bool {
 	entry, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	return err == nil && entry.Proc.P_sigignore&(1<<(signal-1)) != 0
+}
+
+// processLimit is no limit: macOS does not count threads as processes.
+func processLimit() uint64 {
+	return math.MaxUint64
 }

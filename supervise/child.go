@@ -1,6 +1,7 @@
 package supervise
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -50,7 +51,7 @@ func (r *run) startNext() error {
 	if err != nil {
 		c.capture.Discard()
 		c.adviser.asker.stop()
-		return &StartError{Path: command.Path, Err: err}
+		return fmt.Errorf("%w %s: %w", ErrCannotRun, command.Path, err)
 	}
 	c.capture.Start()
 	r.started = append(r.started, c)

@@ -50,7 +50,7 @@ func describeRun(run lock.Run) string {
 	if !run.Local() { // its pid would name some other process here
 		text = fmt.Sprintf("a run in another sandbox, container or machine (%s)", command)
 	}
-	if !run.Started.IsZero() {
+	if run.UnderWay() {
 		text += ", running for " + limits.FormatDuration(time.Since(run.Started).Round(time.Second))
 	}
 	if left := time.Until(run.Deadline); left > 0 {

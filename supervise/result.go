@@ -1,6 +1,7 @@
 package supervise
 
 import (
+	"errors"
 	"time"
 
 	"boundrun/limits"
@@ -74,16 +75,5 @@ type CommandResult struct {
 	Output logfile.Stats
 }
 
-// StartError is a command that the system would not start.
-type StartError struct {
-	Path string
-	Err  error
-}
-
-func (e *StartError) Error() string {
-	return "cannot run " + e.Path + ": " + e.Err.Error()
-}
-
-func (e *StartError) Unwrap() error {
-	return e.Err
-}
+// ErrCannotRun marks a command that the system would not start.
+var ErrCannotRun = errors.New("cannot run")

@@ -29,7 +29,7 @@ func TestExitAndOutputReachTheResult(t *testing.T) {
 func TestCommandThatCannotStart(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "missing")
 	result := runJob(t, Job{Commands: single(Command{Path: missing, Args: []string{missing}, Observer: &observer{}})}, Broken)
-	if _, ok := errors.AsType[*StartError](result.Err); !ok || len(result.Commands) != 0 {
+	if !errors.Is(result.Err, ErrCannotRun) || len(result.Commands) != 0 {
 		t.Errorf("have %+v", result)
 	}
 }

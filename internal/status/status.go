@@ -46,7 +46,7 @@ func Read(named, dir string) (Status, error) {
 		if !run.Local() { // its pid would name some other process here
 			entry.PID = 0
 		}
-		if run.Started.IsZero() {
+		if !run.UnderWay() {
 			entry.AgeSeconds = inSeconds(time.Since(run.Arrived))
 			status.Waiters = append(status.Waiters, entry)
 			continue

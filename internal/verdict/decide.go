@@ -116,11 +116,10 @@ func interrupted(cause error) ruling {
 func refused(err error) ruling {
 	refusal := broken(err)
 	_, isProgram := errors.AsType[ProgramError](err)
-	_, failedToStart := errors.AsType[*supervise.StartError](err)
 	switch {
 	case isProgram && errors.Is(err, fs.ErrNotExist):
 		refusal.exitCode = ExitNotFound
-	case isProgram || failedToStart:
+	case isProgram || errors.Is(err, supervise.ErrCannotRun):
 		refusal.exitCode = ExitNotExecutable
 	}
 	return refusal
