@@ -22,7 +22,6 @@ const journalFile = "journal"
 // entry is a line of the driver's journal, which says where the game is.
 type entry struct {
 	Step      int // counted from 0
-	Millis    int
 	Scene     string
 	Clickable []string
 
@@ -104,7 +103,7 @@ func explain(facts *verdict.Facts, p playthrough, j journal) {
 		facts.AddError(doing+": "+failure, "")
 	}
 	facts.AddNotes(
-		fmt.Sprintf("%s ended after %.1fs of play, in %s", doing, float64(last.Millis)/1000, cmp.Or(last.Scene, "no scene")),
+		doing+" ended in "+cmp.Or(last.Scene, "no scene"),
 		"could be clicked: "+cmp.Or(list(last.Clickable), "nothing"),
 	)
 	if file := strings.TrimSuffix(facts.Log, ".log") + ".json"; p.has("explore") && os.WriteFile(file, j.replay(p), 0o600) == nil {
@@ -136,6 +135,7 @@ func (j journal) replay(p playthrough) []byte {
 type memory struct {
 	Reached   map[string]bool // scenes
 	HeldBack  map[string]bool `json:"held_back"`
+	GaveUp    bool            `json:"gave_up"`
 	LeftAlone []string        `json:"left_alone"`
 }
 
@@ -160,6 +160,9 @@ func describeExploring(facts *verdict.Facts, t task, dir string) {
 	}
 	note("exploring did not reach ", missed)
 	note("exploring left alone what made the game quit: ", m.LeftAlone)
+	if m.GaveUp {
+		facts.AddNotes("exploring stopped before its time was up, since the game kept quitting")
+	}
 }
 
 func list(items []string) string {

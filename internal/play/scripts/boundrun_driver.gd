@@ -268,7 +268,7 @@ func _note(for_log: String, entry: Dictionary = {}) -> void:
 		return
 	_is_over = entry.has("failed")
 	printerr(PREFIX, "#%d %s" % [_entries, for_log.replace("\n", " ")])
-	entry.merge({"step": _step, "millis": _hands.millis(), "scene": _screen.scene(), "clickable": _clickable})
+	entry.merge({"step": _step, "scene": _screen.scene(), "clickable": _clickable})
 	_journal.store_line(JSON.stringify(entry))
 	_journal.flush()
 	_entries += 1

@@ -70,6 +70,7 @@ func wants_new_round() -> bool:
 
 
 func end() -> void:
+	memory.gave_up = _hands.millis() < _end_msec
 	_step = ""
 
 
