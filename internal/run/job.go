@@ -90,7 +90,7 @@ func (j *Job) findCommands() error {
 	if err := j.addServers(); err != nil {
 		return err
 	}
-	return j.addProgram(j.Words, j.Request.engine, j.Settings, nil)
+	return j.addProgram(j.Words, j.engine, j.Settings, nil)
 }
 
 func (j *Job) addServers() error {
