@@ -45,7 +45,7 @@ func (s *start) prepareEngine() error {
 
 // prefixOf gives the programs that stand before an engine or a script, changed so that they do not undo boundrun's work.
 func (s *start) prefixOf(command godot.Command) []string {
-	prefix := command.WaitingPrefix()
+	prefix := s.withAlertFolder(command.WaitingPrefix())
 	if len(s.env) > 0 && command.Under("env") && !command.Under("flatpak") { // env may have cleared or changed these
 		prefix = slices.Concat(prefix, []string{"env"}, s.env)
 	}

@@ -1,28 +1,26 @@
 package run
 
 import (
-	"os"
 	"runtime"
-	"slices"
 	"strings"
 
 	"boundrun/internal/godot"
 )
 
-// alertVariables keep an alert from holding a run on Linux. Elsewhere the supervisor sees the dialog.
-func (s *start) alertVariables() []string {
+// withAlertFolder changes each PATH among the entries, so that an alert does not hold a run on Linux.
+// Elsewhere the supervisor sees the dialog.
+func (s *start) withAlertFolder(entries []string) []string {
 	if runtime.GOOS != "linux" || s.options.Watch || s.kind == question {
-		return nil
+		return entries
 	}
-	dir, err := godot.AlertFolder(s.job.stateDir)
-	if err != nil {
-		return nil
+	for i, entry := range entries {
+		if path, isPath := strings.CutPrefix(entry, "PATH="); isPath {
+			if dir, err := godot.AlertFolder(s.job.stateDir); err == nil {
+				entries[i] = "PATH=" + strings.TrimSuffix(dir+":"+path, ":")
+			}
+		}
 	}
-	path := os.Getenv("PATH")
-	if i := slices.IndexFunc(s.env, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") }); i >= 0 {
-		path = strings.TrimPrefix(s.env[i], "PATH=")
-	}
-	return []string{"PATH=" + strings.TrimSuffix(dir+":"+path, ":")}
+	return entries
 }
 
 // mayHoldLinesBack reports whether the program may be a release export, which keeps its lines until a buffer is full

@@ -92,7 +92,7 @@ func (j *Job) prepareStart(p *program) (*start, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.command.Env = slices.Concat(s.env, s.alertVariables())
+	s.command.Env = s.withAlertFolder(slices.Concat(os.Environ(), s.env))
 	if s.mayHoldLinesBack() {
 		s.command.Env = append(s.command.Env, platform.LineBufferVariables()...)
 	}
