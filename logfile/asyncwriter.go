@@ -1,10 +1,12 @@
 package logfile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -19,10 +21,11 @@ var ErrStalled = errors.New("its reader stopped reading")
 type AsyncWriter struct {
 	writer io.Writer
 
-	mu      sync.Mutex
-	last    chan struct{} // closed when the newest write is over
-	err     error
-	midLine bool
+	midLine atomic.Bool
+	err     atomic.Pointer[error] // the first
+
+	mu   sync.Mutex
+	last chan struct{} // closed when the newest write is over
 }
 
 // NewAsyncWriter returns an AsyncWriter that writes to writer.
@@ -42,12 +45,14 @@ func (w *AsyncWriter) Send(data []byte) <-chan struct{} {
 	previous := w.last
 	done := make(chan struct{})
 	w.last = done
-	w.midLine = data[len(data)-1] != '\n'
+	w.midLine.Store(data[len(data)-1] != '\n')
 	go func() {
 		defer close(done)
 		<-previous
-		if w.Err() == nil {
-			_, err := w.writer.Write(data)
+		if w.Err() != nil {
+			return
+		}
+		if _, err := w.writer.Write(data); err != nil {
 			w.fail(err)
 		}
 	}()
@@ -56,16 +61,12 @@ func (w *AsyncWriter) Send(data []byte) <-chan struct{} {
 
 // MidLine reports whether the last thing sent had no line end.
 func (w *AsyncWriter) MidLine() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.midLine
+	return w.midLine.Load()
 }
 
 // EndLine records that the last line has been ended by other means.
 func (w *AsyncWriter) EndLine() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.midLine = false
+	w.midLine.Store(false)
 }
 
 // Flush waits until all that was sent is written. After the deadline, which may be zero for none,
@@ -94,15 +95,9 @@ func (w *AsyncWriter) Flush(ctx context.Context, deadline time.Time) {
 
 // Err is the first failure to write.
 func (w *AsyncWriter) Err() error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.err
+	return *cmp.Or(w.err.Load(), new(error))
 }
 
 func (w *AsyncWriter) fail(err error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.err == nil {
-		w.err = err
-	}
+	w.err.CompareAndSwap(nil, &err)
 }

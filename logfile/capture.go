@@ -182,20 +182,15 @@ func (c *Capture) awaitCaller(written <-chan struct{}) bool {
 func (c *Capture) Close(ctx context.Context) Stats {
 	const moment = 500 * time.Millisecond
 	close(c.ended)
-	finished := make(chan Stats, 1)
+	finished := make(chan Stats, 2)
+	stop := context.AfterFunc(ctx, func() {
+		c.outOfTime.Store(true)
+		time.Sleep(moment)
+		finished <- Stats{ReadErr: ErrUnjudged}
+	})
+	defer stop()
 	go func() { finished <- c.finish() }()
-	select {
-	case stats := <-finished:
-		return stats
-	case <-ctx.Done():
-	}
-	c.outOfTime.Store(true)
-	select {
-	case stats := <-finished:
-		return stats
-	case <-time.After(moment):
-		return Stats{ReadErr: ErrUnjudged}
-	}
+	return <-finished
 }
 
 func (c *Capture) finish() Stats {

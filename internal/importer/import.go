@@ -63,7 +63,6 @@ func (i *Import) AddPass(ctx context.Context, facts verdict.Facts) (again bool) 
 }
 
 func (i *Import) excuse(facts *verdict.Facts) {
-	// There every excused one is listed, by which the run around a script knows them in the script's output.
 	for n := range facts.Commands {
 		facts.CheckErrors = append(facts.CheckErrors, facts.Commands[n].Errors...)
 		facts.Commands[n].Errors = nil

@@ -121,6 +121,20 @@ func TestOnlyAFileOfTheRunsOwnIsProgress(t *testing.T) {
 	}
 }
 
+func TestAFileThatTheCommandNamesIsWatchedToo(t *testing.T) {
+	dir := t.TempDir()
+	file := filepath.Join(dir, "items.txt")
+	for word, isProgress := range map[string]bool{file: true, "--out=" + file: true, dir: true, file + ".bak": false} {
+		if err := os.WriteFile(file, []byte("row"), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		subject := subjectOf(t, "4.5.stable", []string{"--", word}, nil)
+		if at, _ := stopTime(started(subject, judge.Rules{}, errorIn()), false); (at > 16*time.Second || at == 0) != isProgress {
+			t.Errorf("%s: ended at %v", word, at)
+		}
+	}
+}
+
 func TestUntilLeavesASecondForWhatFollows(t *testing.T) {
 	j := started(subjectOf(t, "4.5.stable", nil, nil), judge.Rules{Until: patterns(t, "DONE")[0]}, out("DONE"))
 	if at, advice := stopTime(j, true); at < time.Second || at > 1100*time.Millisecond || !advice.Finishing {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -85,6 +86,18 @@ func TestTooManyDistinctErrorsStillFail(t *testing.T) {
 	}
 	if report := judged(t, nil, 0, bad(lines...)); report.Status != verdict.Failed || len(report.Errors)+report.UnlistedErrors != 2000 || len(report.Errors) > 500 {
 		t.Errorf("%s with %d and %d errors", report.Status, len(report.Errors), report.UnlistedErrors)
+	}
+}
+
+// By that list, the run around a script knows which of the errors in the script's output an engine has excused.
+func TestWarningsCrowdNoExcusedErrorOutOfTheReport(t *testing.T) {
+	var lines []string
+	for i := range 1000 {
+		lines = append(lines, fmt.Sprint("WARNING: number ", i))
+	}
+	listed := judged(t, nil, 0, bad(append(lines, "ERROR: 3 resources still in use at exit")...)).IgnoredMessages
+	if !slices.ContainsFunc(listed, func(e verdict.Error) bool { return e.Why == verdict.LeakAtExit }) || len(listed) > 500 {
+		t.Errorf("the leak is missing, or %d are too many", len(listed))
 	}
 }
 

@@ -26,8 +26,8 @@ const (
 
 // prefilter knows, by the hash of a word, the triggers that have such a word in their window.
 type prefilter struct {
-	groupOf [1 << hashBits]uint8 // 0 for none
-	groups  [][]candidate
+	isKnown    [1 << hashBits]bool // answers for most words, and is faster than the map
+	candidates map[uint32][]candidate
 }
 
 type candidate struct {
@@ -36,15 +36,12 @@ type candidate struct {
 }
 
 var triggerFilter = sync.OnceValue(func() *prefilter {
-	filter := &prefilter{groups: make([][]candidate, 1)}
+	filter := &prefilter{candidates: map[uint32][]candidate{}}
 	for _, trigger := range triggers() {
 		for offset := range wordBytes {
-			group := &filter.groupOf[hashWord([]byte(trigger[offset:prefilterWindow]))]
-			if *group == 0 {
-				*group = uint8(len(filter.groups))
-				filter.groups = append(filter.groups, nil)
-			}
-			filter.groups[*group] = append(filter.groups[*group], candidate{trigger, offset})
+			hash := hashWord([]byte(trigger[offset:prefilterWindow]))
+			filter.isKnown[hash] = true
+			filter.candidates[hash] = append(filter.candidates[hash], candidate{trigger, offset})
 		}
 	}
 	return filter
@@ -59,13 +56,13 @@ func hashWord(text []byte) uint32 {
 func findTrigger(text []byte) int {
 	filter := triggerFilter()
 	for at := 0; at+wordBytes <= len(text); at += wordBytes {
-		group := filter.groupOf[hashWord(text[at:at+wordBytes])]
-		if group == 0 {
+		hash := hashWord(text[at : at+wordBytes])
+		if !filter.isKnown[hash] {
 			continue
 		}
-		for _, c := range filter.groups[group] {
+		for _, c := range filter.candidates[hash] {
 			start := at - c.offset
-			if start >= 0 && text[start] == c.trigger[0] && hasPrefix(text[start:], c.trigger) {
+			if start >= 0 && hasPrefix(text[start:], c.trigger) {
 				return start
 			}
 		}

@@ -25,9 +25,6 @@ type stackDump struct {
 // read reports whether the lines complete the stack.
 func (d *stackDump) read(stream logfile.Stream, lines []byte) bool {
 	for line := range bytes.Lines(lines) {
-		if d.complete {
-			break
-		}
 		_, line = cutLabel(bytes.TrimRight(line, "\r\n"))
 		d.readLine(stream, string(line))
 	}
@@ -36,18 +33,15 @@ func (d *stackDump) read(stream logfile.Stream, lines []byte) bool {
 
 func (d *stackDump) readLine(stream logfile.Stream, line string) {
 	switch {
+	case d.complete:
 	case !d.inHandler:
 		d.inHandler = isCrashLine(line)
 	case !d.inStack[stream]:
 		d.inStack[stream] = godot.IsBacktraceTitle(line)
 	default:
-		frame, isFrame := godot.ParseBacktraceFrame(line)
+		frame, isFrame := godot.ParseBacktraceFrame(phrase.Clip(line, 4*maxName))
 		if frame.InUserFile() && len(d.frames) < maxStackFrames {
-			d.frames = append(d.frames, verdict.Frame{
-				Function: phrase.Clip(frame.Function, maxName),
-				File:     phrase.Clip(frame.File, maxName),
-				Line:     frame.Line,
-			})
+			d.frames = append(d.frames, verdict.Frame(frame))
 		}
 		d.inStack[stream] = isFrame
 		d.complete = !isFrame && len(d.frames) > 0

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"boundrun/internal/disk"
+	"boundrun/internal/godot"
 	"boundrun/lock"
 	"boundrun/platform"
 	"boundrun/supervise"
@@ -43,19 +45,37 @@ func (s Subject) findWrite(members []platform.Process, within time.Duration) (fi
 	}
 
 	// A script that opens and closes a file for each row is hardly ever seen with it open.
-	for _, dir := range []string{s.Project.Dir, s.UserDir} {
-		_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+	for root, isSearchedWhole := range s.placesToWatch() {
+		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil || file != "" || (entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules")) {
 				return fs.SkipDir
 			}
-			path := filepath.Join(dir, name)
-			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()).Abs() < within && counts(path) {
+			isStored := entry.IsDir() || entry.Type().IsRegular() // as opposed to a terminal or a pipe
+			if info, err := entry.Info(); err == nil && isStored && time.Since(info.ModTime()).Abs() < within && counts(path) {
 				file, age = path, max(time.Since(info.ModTime()), 0)
+			}
+			if entry.IsDir() && path != root && !isSearchedWhole {
+				return fs.SkipDir
 			}
 			return nil
 		})
 	}
 	return file, age
+}
+
+// placesToWatch gives the project, user://, and whatever a word of the command may name. The last may be as large as a disk,
+// so those are not searched whole.
+func (s Subject) placesToWatch() map[string]bool {
+	places := map[string]bool{}
+	for _, word := range s.Words {
+		places[disk.RealPath(godot.FilePath(word[strings.IndexByte(word, '=')+1:], s.Project.Dir))] = false
+	}
+	for _, dir := range []string{s.Project.Dir, s.UserDir} {
+		if dir != "" {
+			places[disk.RealPath(dir)] = true
+		}
+	}
+	return places
 }
 
 func isLog(path string) bool {

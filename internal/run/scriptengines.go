@@ -2,6 +2,7 @@ package run
 
 import (
 	"os"
+	"slices"
 	"syscall"
 	"time"
 
@@ -62,7 +63,7 @@ func interruptedIfTold(result supervise.Result) supervise.Result {
 // A script that has started no engine for this long is not between two of them.
 const betweenEngines = time.Second
 
-// scriptClock ends a script after --run-for, but not while one of its engines is at work, which keeps its own time.
+// scriptClock ends a script after --run-for, if that is given, but not while one of its engines is at work, which keeps its own time.
 type scriptClock struct {
 	supervise.Observer
 	engines   shim.Folder
@@ -72,7 +73,12 @@ type scriptClock struct {
 
 // Advise adds to the judge's advice that the time is up.
 func (c *scriptClock) Advise(activity supervise.Activity) supervise.Advice {
+	const longIdle = 5 * time.Second // only then can the answer matter, and it takes reading
+	activity.Stalled = activity.Stalled || (activity.IdleFor > longIdle && c.enginesAreWell())
 	advice := c.Observer.Advise(activity)
+	if c.runFor == 0 {
+		return advice
+	}
 	if c.engines.AnyAtWork() {
 		c.busyUntil = activity.Elapsed + betweenEngines
 	}
@@ -80,4 +86,14 @@ func (c *scriptClock) Advise(activity supervise.Activity) supervise.Advice {
 	advice.Stop = advice.Stop || (left <= 0 && !advice.Finishing)
 	advice.PollFast = advice.PollFast || left < betweenEngines
 	return advice
+}
+
+// enginesAreWell reports whether the script has engines, of which none has failed. The errors in its output
+// may then be ones that they have excused, which are no reason to end it early.
+func (c *scriptClock) enginesAreWell() bool {
+	engines := c.engines.List()
+	return len(engines) > 0 && !slices.ContainsFunc(engines, func(engine shim.Engine) bool {
+		report, _ := engine.Report() // one that is at work has none
+		return report.IsFailedEngine()
+	})
 }

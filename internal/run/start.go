@@ -144,7 +144,7 @@ func (s *start) addJudge() {
 	case s.frames != nil:
 		s.frames.Observer = s.judge
 		s.command.Observer = s.frames
-	case s.engines != "" && s.options.RunFor > 0:
+	case s.engines != "":
 		s.command.Observer = &scriptClock{Observer: s.judge, engines: s.engines, runFor: s.options.RunFor}
 	}
 }

@@ -26,7 +26,7 @@ func decide(facts Facts, gathered Report, required []Report) ruling {
 	findings := combine(facts.Commands)
 	failedGate := firstFailure(facts.Gates)
 	failedStep := firstFailure(required)
-	failedEngine := slices.IndexFunc(facts.Engines, Report.isFailedEngine)
+	failedEngine := slices.IndexFunc(facts.Engines, Report.IsFailedEngine)
 	wasStopped := facts.Result.Ending != supervise.NotRun && !facts.Result.Ending.Completed()
 	hasErrors := len(gathered.Errors) > 0 || gathered.UnlistedErrors > 0
 	unproven := cmp.Or(findings.OutputErr, facts.OutputErr, facts.ProofErr)

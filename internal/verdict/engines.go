@@ -46,7 +46,7 @@ func (r *Report) addEvidenceOf(engine Report) {
 	if len(r.Notes) < maxNotes {
 		r.Notes = appendNew(r.Notes, engine.Notes...)
 	}
-	if engine.isFailedEngine() && len(r.Hints) < maxNotes {
+	if engine.IsFailedEngine() && len(r.Hints) < maxNotes {
 		r.Hints = appendNew(r.Hints, engine.Hints...)
 	}
 	if len(engine.StuckAt) > 0 {
@@ -57,8 +57,8 @@ func (r *Report) addEvidenceOf(engine Report) {
 	r.Scripts = mergeScripts(r.Scripts, engine.Scripts)
 }
 
-// isFailedEngine spares one that its script has ended, as it does a server. Only its errors count.
-func (r Report) isFailedEngine() bool {
+// IsFailedEngine spares one that its script has ended, as it does a server. Only its errors count.
+func (r Report) IsFailedEngine() bool {
 	return r.Status != "" && r.Status != Passed && r.Status != Interrupted
 }
 

@@ -21,6 +21,9 @@ func TestAnExcusedErrorIsStillCounted(t *testing.T) {
 	if report := Conclude(facts); report.Status != Passed || report.Ignored != 5 || len(report.IgnoredMessages) != 3 {
 		t.Errorf("have %+v", report)
 	}
+	if report := Conclude(Facts{Required: []Facts{facts}}); report.Ignored != 5 || len(report.IgnoredMessages) != 3 {
+		t.Errorf("as a step of another run: %+v", report)
+	}
 	if report := Conclude(before); len(report.Errors) != 3 || report.Ignored != 0 {
 		t.Errorf("the earlier copy has changed: %+v", report)
 	}
