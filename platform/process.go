@@ -42,7 +42,7 @@ func Programs() ([]Program, error) {
 	processes, err := listProcesses()
 	var programs []Program
 	for _, p := range measure(processes) {
-		if program := Describe(p); !p.Dead && len(program.Args) > 0 {
+		if program := Describe(p); len(program.Args) > 0 {
 			programs = append(programs, program)
 		}
 	}
@@ -52,7 +52,7 @@ func Programs() ([]Program, error) {
 // Describe adds what a process was asked to do. That is empty if it has ended or hides it.
 func Describe(p Process) Program {
 	program := Program{Process: p, Args: arguments(p.PID), Dir: workingDirectory(p.PID), Env: environment(p.PID), Mine: runsAsUser(p.PID)}
-	if !stillExists(p) {
+	if !p.Alive() {
 		return Program{Process: p}
 	}
 	return program
@@ -77,12 +77,6 @@ func InBackground() bool {
 func (p Process) Alive() bool {
 	now, err := readProcess(p.PID)
 	return err == nil && now.Is(p) && !now.Dead
-}
-
-// stillExists reports whether p's pid is still p's, if only as a zombie.
-func stillExists(p Process) bool {
-	now, err := readProcess(p.PID)
-	return err == nil && now.Is(p)
 }
 
 // Ancestors lists the live processes above p, the nearest first.

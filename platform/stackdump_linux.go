@@ -16,7 +16,7 @@ var errReporterInTheWay = errors.New("the system's crash reporter cannot be kept
 // thread is. The process is expected to die of it, and then leaves no core file and calls no crash reporter.
 // Where that cannot be arranged, or the process has no handler, nothing is sent and the error says why.
 func RequestStackDump(p Process) error {
-	if !stillExists(p) {
+	if !p.Alive() {
 		return os.ErrProcessDone
 	}
 	if !catchesSignal(p.PID, syscall.SIGILL) {
