@@ -2,6 +2,7 @@ package judge
 
 import (
 	"bytes"
+	"time"
 
 	"boundrun/internal/godot"
 	"boundrun/logfile"
@@ -23,12 +24,13 @@ type channel struct {
 	writtenTo logfile.Stream // by the engine, before any relay
 	label     string
 
-	parser     godot.Parser
-	records    int
-	lastNoise  noiseMatch       // of the last error
-	isHelpers  bool             // the last line was a helper script's
-	transcript godot.Transcript // kept only where scripts are compiled
-	sawBanner  bool
+	parser        godot.Parser
+	records       int
+	firstRecordAt time.Time
+	lastNoise     noiseMatch       // of the last error
+	isHelpers     bool             // the last line was a helper script's
+	transcript    godot.Transcript // kept only where scripts are compiled
+	sawBanner     bool
 }
 
 func (j *Judge) channel(stream logfile.Stream, label []byte) *channel {

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"slices"
 	"sync"
+	"time"
 
 	"boundrun/internal/godot"
 	"boundrun/internal/testoutput"
@@ -115,6 +116,9 @@ func (j *Judge) readLine(stream logfile.Stream, labelled []byte) (isCommands boo
 	text := string(line)
 	part := c.parser.Line(text)
 	isRecord := part != godot.NoPart
+	if part == godot.Header && c.records == 0 {
+		c.firstRecordAt = time.Now()
+	}
 	j.hasNews = j.hasNews || (isRecord && !j.progress.isWatched)
 	if stream == logfile.EchoedLog { // only its records are read
 		return true

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 	"unicode"
 
 	"boundrun/internal/godot"
@@ -19,7 +20,8 @@ import (
 type markers struct {
 	banner                godot.Version // the first
 	banners               int
-	summariesBeforeBanner int // of tests, before the newest
+	bannerAt              time.Time // of the newest
+	summariesBeforeBanner int       // of tests, before the newest
 
 	crash string
 
@@ -111,6 +113,7 @@ func (j *Judge) readBanner(c *channel, line string) {
 		c.sawBanner = true
 		j.markers.banner = cmp.Or(j.markers.banner, version)
 		j.markers.banners++
+		j.markers.bannerAt = time.Now()
 		j.markers.summariesBeforeBanner = j.tests.Summaries()
 	}
 }

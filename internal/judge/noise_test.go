@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -144,6 +145,21 @@ func TestHarmlessRowsAreNarrow(t *testing.T) {
 		if statusOf(t, exporting, judge.Rules{}, e.at(e.function)) != verdict.Failed {
 			t.Errorf("%q was excused", e.message)
 		}
+	}
+}
+
+// Godot 3 prints it before its banner, also where boundrun has expected another user:// and found that one.
+func TestAFolderThatCannotBeMadeIsHarmlessOnlyAtTheStart(t *testing.T) {
+	record := bad("ERROR: make_dir_recursive: Method failed. Returning: err", "   At: core/os/dir_access.cpp:185.")
+	subject := subjectOf(t, "3.2.3.stable", nil, nil)
+	subject.NewUserDir = false
+	early := judge.New(subject, judge.Rules{})
+	feed(early, []read{record, out(banner)})
+	late := started(subject, judge.Rules{})
+	time.Sleep(10 * time.Millisecond)
+	feed(late, []read{record})
+	if exited(early).Status != verdict.Passed || exited(late).Status != verdict.Failed {
+		t.Error("it is misjudged")
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"boundrun/internal/godot"
 )
@@ -39,7 +40,10 @@ func namesTheCLocale(o occurrence) bool {
 }
 
 func precedesNewUserDir(o occurrence) bool {
-	return o.channel.records == 0 && o.judge.subject.NewUserDir
+	const pipeSkew = 5 * time.Millisecond // what comes through two pipes closer together than this has no known order
+	markers := &o.judge.markers
+	followsBanner := markers.banners > 0 && o.channel.firstRecordAt.Sub(markers.bannerAt) > pipeSkew
+	return o.channel.records == 0 && (o.judge.subject.NewUserDir || !followsBanner)
 }
 
 // isOverByMipmaps tells the data of mipmaps, about a third more, from a script's own mistake.

@@ -55,12 +55,8 @@ func hashWord(text []byte) uint32 {
 // It looks at a quarter of the positions once, where a search for each phrase would read all of them many times.
 func findTrigger(text []byte) int {
 	filter := triggerFilter()
-	for at := 0; at+wordBytes <= len(text); at += wordBytes {
-		hash := hashWord(text[at : at+wordBytes])
-		if !filter.isKnown[hash] {
-			continue
-		}
-		for _, c := range filter.candidates[hash] {
+	for at := filter.nextKnownWord(text, 0); at+wordBytes <= len(text); at = filter.nextKnownWord(text, at+wordBytes) {
+		for _, c := range filter.candidates[hashWord(text[at:])] {
 			start := at - c.offset
 			if start >= 0 && hasPrefix(text[start:], c.trigger) {
 				return start
@@ -68,4 +64,13 @@ func findTrigger(text []byte) int {
 		}
 	}
 	return -1
+}
+
+// nextKnownWord steps over the words that no trigger has. Nearly all the time for ordinary output is spent in this loop.
+func (f *prefilter) nextKnownWord(text []byte, at int) int {
+	rest := text[at:]
+	for len(rest) > wordBytes && !f.isKnown[hashWord(rest)] {
+		rest = rest[wordBytes:]
+	}
+	return len(text) - len(rest)
 }

@@ -78,7 +78,6 @@ const (
 
 	playRuns   = gameRun | scriptRun
 	editorRuns = importRun | exportRun | otherEditorRun
-	anyRun     = playRuns | editorRuns | otherProgram
 )
 
 func (s Subject) is(kinds runKind) bool {

@@ -29,7 +29,7 @@ func decide(facts Facts, gathered Report, required []Report) ruling {
 	failedEngine := slices.IndexFunc(facts.Engines, Report.IsFailedEngine)
 	wasStopped := facts.Result.Ending != supervise.NotRun && !facts.Result.Ending.Completed()
 	hasErrors := len(gathered.Errors) > 0 || gathered.UnlistedErrors > 0
-	unproven := cmp.Or(findings.OutputErr, facts.OutputErr, facts.ProofErr)
+	unproven := cmp.Or(findings.OutputErr, facts.ProofErr)
 
 	switch {
 	case facts.Interrupt != nil:

@@ -53,7 +53,6 @@ func TestStatus(t *testing.T) {
 		"not executable":         {Facts{Refusal: ProgramError{fs.ErrPermission}}, Broken, 126},
 		"a missing file":         {cleanBut(func(f *Facts) { f.AddError("no picture", "") }), Failed, 1},
 		"a warning":              {cleanBut(func(f *Facts) { f.CheckWarnings = []Error{{Count: 1}} }), Passed, 0},
-		"lost output":            {cleanBut(func(f *Facts) { f.OutputErr = trouble }), Broken, 125},
 		"no proof":               {cleanBut(func(f *Facts) { f.ProofErr = trouble }), Broken, 125},
 		"a late signal":          {cleanBut(func(f *Facts) { f.Interrupt = platform.Interrupt{Signal: syscall.SIGTERM} }), Interrupted, 143},
 		"a required step failed": {cleanBut(func(f *Facts) { f.Required = []Facts{timedOut} }), Timeout, 124},

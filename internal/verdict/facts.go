@@ -49,8 +49,6 @@ type Facts struct {
 	// Engines holds the reports of the engines that a script has started through its shim.
 	Engines []Report
 
-	// OutputErr is why some of the output was not judged.
-	OutputErr error
 	// ProofErr is why it cannot be known whether the run did its work.
 	ProofErr error
 }
