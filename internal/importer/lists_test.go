@@ -27,7 +27,7 @@ func TestAnythingUnusualIsLeftToTheEditor(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := newTestProject(t, godot4, "a.gd", "class_name A\n", "a.gd.uid", "uid://b7\n")
-			p.runImport(Outcome{})
+			p.runImport()
 			p.write(files...)
 			state := p.read()
 			state.UpdateLists(t.Context(), false)
@@ -41,7 +41,7 @@ func TestAnythingUnusualIsLeftToTheEditor(t *testing.T) {
 func TestAPlainClassNeedsNoEditorWhereTheListsAreKnown(t *testing.T) {
 	for version, want := range map[string]string{godot4: "", "4.3.stable": "res://b.gd is new", "4.8.stable": "res://b.gd is new", godot3: "res://b.gd is new"} {
 		p := newTestProject(t, version, "a.png", "")
-		p.runImport(Outcome{})
+		p.runImport()
 		p.write("b.gd", "class_name B\n")
 		p.read().UpdateLists(t.Context(), false)
 		p.wantDue(want)

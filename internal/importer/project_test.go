@@ -121,12 +121,12 @@ func (p *testProject) runEditor() (converted []string) {
 }
 
 // runImport gives the assets that were converted.
-func (p *testProject) runImport(outcome Outcome) string {
+func (p *testProject) runImport() string {
 	p.Helper()
 	before := p.read()
 	before.mend()
 	converted := p.runEditor()
-	p.must(p.read().record(before, outcome))
+	p.must(p.read().record(before, Outcome{}))
 	return strings.Join(converted, " ")
 }
 

@@ -78,12 +78,12 @@ func TestWhatIsDueAndWhatIsConvertedAgain(t *testing.T) {
 				t.Parallel()
 				p := newTestProject(t, version, "a.gd", "class_name A\nextends Node\n", "plain.gd", "extends Control\n", "plain.gd.uid", "uid://d3\n",
 					"heir.gd", "class_name Heir extends \"res://plain.gd\"\n", "art/a.png", "one", "art/b.obj", "", "art/b.mtl", "")
-				p.runImport(Outcome{})
+				p.runImport()
 				c.change(p)
 				if changes := p.read().Changes; (len(changes) > 0) != (c.due != "") || (c.due != "" && !strings.HasSuffix(changes[0].String(), c.due)) {
 					t.Fatalf("have %q, want %q first", changes, c.due)
 				}
-				if converted := p.runImport(Outcome{}); converted != c.converted {
+				if converted := p.runImport(); converted != c.converted {
 					t.Errorf("converted %q, want %q", converted, c.converted)
 				}
 				p.wantDue("")
@@ -139,7 +139,7 @@ func TestAFailedAssetIsTriedInEveryImport(t *testing.T) {
 
 func TestOnlyWhatNoEditorHasSeenIsUnseen(t *testing.T) {
 	p := newTestProject(t, godot4, "a.png", "one", "b.png", "one", "art/c.png", "one")
-	p.runImport(Outcome{})
+	p.runImport()
 	p.write("a.png", "two")
 	p.runEditor()
 	time.Sleep(25 * time.Millisecond)
