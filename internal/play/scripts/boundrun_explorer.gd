@@ -7,6 +7,7 @@ const Screen := preload("boundrun_screen.gd")
 const MOST_ROUNDS: int = 8
 const SHORT_ROUND_MSEC: int = 15000
 const LONGEST_FAREWELL_MSEC: int = 5000  # from a click on Quit to the game's end
+const WORN_OUT: float = 0.01  # the appeal of a control that has been tried a few times
 const HOLDS_MSEC: PackedInt32Array = [50, 50, 150, 300, 600, 1200]
 const WORDS: PackedStringArray = ["Ann", "7", "a longer name"]
 
@@ -30,6 +31,7 @@ var _began_msec: int = 0
 var _end_msec: int = 0
 var _last: Dictionary = {}
 var _door: String = ""  # the target that has led to the controls in view
+var _best_appeal: float = 0.0  # among the controls in view
 var _play: float = 0.0  # the weight of keys, against 1 for a new control
 var _play_before_door: float = 0.0
 var _in_view: Array = []
@@ -59,11 +61,11 @@ func has_time() -> bool:
 	return _hands.millis() < _end_msec and memory.rounds < MOST_ROUNDS
 
 
-# Many scenes have no way back to the buttons that were passed by. Play itself gets all but the last part of the time.
+# Many screens have no way back to the buttons that were passed by. Play itself gets all but the last part of the time.
 func wants_new_round() -> bool:
 	var left: int = _end_msec - _hands.millis()
 	var is_due: bool = _hands.millis() - _began_msec > SHORT_ROUND_MSEC and left > SHORT_ROUND_MSEC / 2 and (left < SHORT_ROUND_MSEC or not _has_played)
-	if is_due and _passed_by.values().any(func(scene: String) -> bool: return scene != _screen.scene()):
+	if is_due and _passed_by.values().any(func(scene: String) -> bool: return scene != _screen.scene() or _best_appeal < WORN_OUT):
 		_suspect = {}
 		return true
 	return false
@@ -190,7 +192,8 @@ func _note_promise(choices: Array[Dictionary], play: float) -> void:
 		_play_before_door = _play
 	_in_view = in_view
 	_play = play
-	memory.promise[_door] = 0.4 * choices.reduce(func(best: float, choice: Dictionary) -> float: return maxf(best, choice.weight), play - _play_before_door)
+	_best_appeal = choices.reduce(func(best: float, choice: Dictionary) -> float: return maxf(best, choice.weight), 0.0)
+	memory.promise[_door] = 0.4 * maxf(_best_appeal, play - _play_before_door)
 
 
 func _draw(choices: Array) -> Dictionary:
