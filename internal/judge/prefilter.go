@@ -26,7 +26,7 @@ const (
 
 // prefilter knows, by the hash of a word, the triggers that have such a word in their window.
 type prefilter struct {
-	isKnown    [1 << hashBits]bool // answers for most words, and is faster than the map
+	isKnown    [1 << hashBits]uint8 // 1 or 0; it answers for most words, and is faster than the map
 	candidates map[uint32][]candidate
 }
 
@@ -40,7 +40,7 @@ var triggerFilter = sync.OnceValue(func() *prefilter {
 	for _, trigger := range triggers() {
 		for offset := range wordBytes {
 			hash := hashWord([]byte(trigger[offset:prefilterWindow]))
-			filter.isKnown[hash] = true
+			filter.isKnown[hash] = 1
 			filter.candidates[hash] = append(filter.candidates[hash], candidate{trigger, offset})
 		}
 	}
@@ -66,10 +66,13 @@ func findTrigger(text []byte) int {
 	return -1
 }
 
-// nextKnownWord steps over the words that no trigger has. Nearly all the time for ordinary output is spent in this loop.
+// nextKnownWord steps over the words that no trigger has, four at a time while it can. Ordinary output costs little else.
 func (f *prefilter) nextKnownWord(text []byte, at int) int {
 	rest := text[at:]
-	for len(rest) > wordBytes && !f.isKnown[hashWord(rest)] {
+	for len(rest) > 4*wordBytes && f.isKnown[hashWord(rest)]|f.isKnown[hashWord(rest[4:])]|f.isKnown[hashWord(rest[8:])]|f.isKnown[hashWord(rest[12:])] == 0 {
+		rest = rest[4*wordBytes:]
+	}
+	for len(rest) > wordBytes && f.isKnown[hashWord(rest)] == 0 {
 		rest = rest[wordBytes:]
 	}
 	return len(text) - len(rest)
