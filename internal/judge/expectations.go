@@ -40,8 +40,8 @@ func (m *matches) lacks(p Pattern) bool {
 	return p.IsSet() && !m.has(p)
 }
 
-// brokenExpectations names each pattern that was forbidden and met and, if all the output was read, each that was missed.
-func (j *Judge) brokenExpectations(readAll bool) (errors []verdict.Error) {
+// brokenExpectations names each pattern that was forbidden and met and, if the output is whole, each that was missed.
+func (j *Judge) brokenExpectations(isWhole bool) (errors []verdict.Error) {
 	addIf := func(isBroken bool, message string) {
 		if isBroken {
 			errors = append(errors, verdict.Error{Message: message, Count: 1})
@@ -49,13 +49,13 @@ func (j *Judge) brokenExpectations(readAll bool) (errors []verdict.Error) {
 	}
 	m, rules := j.matches, j.rules
 	for _, p := range rules.Expect {
-		addIf(readAll && m.lacks(p), p.Missed())
+		addIf(isWhole && m.lacks(p), p.Missed())
 	}
 	for _, p := range rules.Forbid {
 		addIf(m.has(p), fmt.Sprintf(`printed the forbidden "%v": %s`, p, m.lines[p.text]))
 	}
-	addIf(readAll && m.lacks(rules.Until), fmt.Sprintf(`never printed "%v", for which --until waited`, rules.Until))
-	addIf(readAll && m.lacks(rules.Ready), fmt.Sprintf(`never printed its ready line "%v"`, rules.Ready))
+	addIf(isWhole && m.lacks(rules.Until), fmt.Sprintf(`never printed "%v", for which --until waited`, rules.Until))
+	addIf(isWhole && m.lacks(rules.Ready), fmt.Sprintf(`never printed its ready line "%v"`, rules.Ready))
 	return errors
 }
 

@@ -43,13 +43,12 @@ func (j *Judge) Findings(command supervise.CommandResult, result supervise.Resul
 		found.BannerAfterTests = j.sawBannerAfterTests()
 		failing = j.separateErrors(&found)
 		notePluginErrors(&found)
-		if result.Ending.Completed() && (readAll || j.tests.Failed()) {
+		if (result.Ending.Completed() && readAll) || j.tests.Failed() {
 			found.Errors = append(found.Errors, j.missingProof(found, command.Output)...)
 		}
 	}
-	if result.Ending.Completed() || ranOutOfTime(result) {
-		found.Errors = append(found.Errors, j.brokenExpectations(readAll)...)
-	}
+	hadItsTime := result.Ending.Completed() || ranOutOfTime(result)
+	found.Errors = append(found.Errors, j.brokenExpectations(readAll && hadItsTime)...)
 	exit := command.Exit
 	if result.StackRequested { // the request has ended it
 		exit = nil
