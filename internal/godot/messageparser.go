@@ -103,8 +103,8 @@ func (p *Parser) begin(next Record) {
 }
 
 func (p *Parser) keepUnlocated() {
-	newest := p.unlocated[max(len(p.unlocated)-maxUnlocated+1, 0):]
-	p.unlocated = append(newest, Record{Kind: p.record.Kind, Message: p.record.Message, MidLine: p.record.MidLine})
+	p.unlocated = p.unlocated[max(len(p.unlocated)-maxUnlocated+1, 0):]
+	p.unlocated = append(p.unlocated, Record{Kind: p.record.Kind, Message: p.record.Message, MidLine: p.record.MidLine})
 }
 
 // locate gives a location to the newest header that it fits, and reports whether any header lacked one.

@@ -28,7 +28,7 @@ func (r *Report) addGates(gates []Report) {
 		r.addCostAndFiles(gate)
 	}
 	causes := r.Causes()
-	r.Errors = append(causes, slices.DeleteFunc(r.Errors, func(e Error) bool { return !e.Consequence })...)
+	r.Errors = slices.Concat(causes, slices.DeleteFunc(r.Errors, func(e Error) bool { return !e.Consequence }))
 	r.Detail = describeGates(gates)
 }
 
