@@ -75,16 +75,20 @@ func New(root, project string, settings []byte) (*Stage, error) {
 	return s, err
 }
 
-// Link reports whether path now leads to target. Windows makes some junctions that it then refuses to follow.
+// Link reports whether it has made a link at path. Windows makes some that it then refuses to follow, and Wine only pretends to.
 func Link(target, path string) bool {
-	if !disk.IsDir(target) {
-		return os.Symlink(target, path) == nil
+	makeLink := os.Symlink
+	if disk.IsDir(target) {
+		makeLink = platform.LinkDir
 	}
-	if platform.LinkDir(target, path) != nil {
+	if makeLink(target, path) != nil {
 		return false
 	}
-	_, err := os.Stat(path)
-	return err == nil || os.Remove(path) != nil
+	if disk.Exists(target) && !disk.Exists(path) {
+		_ = os.Remove(path)
+	}
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // linkOrCopy leaves out what cannot be read, which the engine could not read either.
