@@ -94,8 +94,15 @@ func checkBatch(ctx context.Context, runner *run.Runner, request run.Request, ba
 	}
 	request.Settings = append(request.Settings.Without("project"), config.Setting{Name: "project", Value: dir, Origin: config.FromFlag})
 	defer runner.Release() // its lock lies in the folder
+	defer func(listener run.Listener) { runner.Listener = listener }(runner.Listener)
+	runner.Listener = silent{}
 	return batch.InArticles(importAndLoad(ctx, runner, request, files))
 }
+
+// silent keeps quiet about the import of a throw-away project, whose files mean nothing to the user.
+type silent struct{}
+
+func (silent) Importing(string) {}
 
 // namedPaths turns the arguments of a check into paths in the project, where "." is all of it.
 func namedPaths(words []string, dir, project string) ([]string, error) {

@@ -122,7 +122,7 @@ func parseFrame(text string) (Frame, bool) {
 		text = text[:end+1] // Godot 3 adds the failed condition
 	}
 	text, closed := strings.CutSuffix(strings.TrimSpace(text), ")")
-	function, place, _ := strings.Cut(" "+text, " (")
+	function, place, _ := strings.Cut(" "+strings.TrimPrefix(text, "(null) "), " (") // a shader's error has that for a function
 	frame, ok := parsePlace(place)
 	if !ok || !closed {
 		return Frame{}, false
