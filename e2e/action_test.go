@@ -187,7 +187,7 @@ func TestActionRunsTheNamedGatesOnTheNamedEngine(t *testing.T) {
 
 func TestActionKeepsBoundrunsExitCode(t *testing.T) {
 	withEachRunner(t, func(j *actionJob) {
-		j.useAction(map[string]string{"from": j.release("release", nil)}).exits(125).says("no boundrun.toml")
+		j.useAction(map[string]string{"from": j.release("release", nil), "gates": "missing"}).exits(125).says("there is no gate")
 		j.wantFile("../output", "exit-code=125\n")
 	})
 }

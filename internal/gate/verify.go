@@ -60,10 +60,11 @@ func (v *Verification) allGates() (config.File, error) {
 	projectDir := v.request.ProjectDir()
 	v.dir = filepath.Dir(file.Path)
 	if len(file.Gates) == 0 {
+		var err error
+		if projectDir, err = setup.FindProject(v.request.Dir, projectDir); err != nil {
+			return file, err
+		}
 		v.dir = projectDir
-	}
-	if v.dir == "" {
-		return file, fmt.Errorf("no %s and no gates were found at or above %s; run this in a Godot project, or name one with --project DIR", godot.ProjectFile, v.request.Dir)
 	}
 	v.project, _ = godot.OpenProject(projectDir) // the gates tell of a fault in it
 	listing, _ := v.project.List()

@@ -22,7 +22,7 @@ type workspace struct {
 
 func openWorkspace(workingDir, namedProject string) (workspace, error) {
 	dir := disk.RealPath(workingDir)
-	projectDir, err := findProject(dir, namedProject)
+	projectDir, err := FindProject(dir, namedProject)
 	if err != nil {
 		return workspace{}, err
 	}
@@ -33,8 +33,8 @@ func openWorkspace(workingDir, namedProject string) (workspace, error) {
 	return workspace{projectDir, project}, err
 }
 
-// findProject takes the named project, or the one project of a repository at whose top it starts, or else the nearest above.
-func findProject(dir, named string) (string, error) {
+// FindProject takes the named project, or the one project of a repository at whose top it starts, or else the nearest above.
+func FindProject(dir, named string) (string, error) {
 	if named != "" {
 		project := disk.RealPath(godot.FilePath(named, dir))
 		if !godot.IsProject(project) {
