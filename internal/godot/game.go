@@ -27,16 +27,22 @@ var hookFiles embed.FS
 type Hook struct {
 	Dir      string // a new folder for its files
 	Autoload string // or empty
+	// NeedsNoGame is set if the autoload is to run on an empty scene where the project has no main scene.
+	NeedsNoGame bool
 }
 
 // Settings gives the project.godot that makes the engine load the hook. The audio bus layout is the first resource that
 // it loads once scripts work, whatever the main loop. In Godot 4 the first override for a feature beats all other values.
 func (h Hook) Settings(project Project, major int) []byte {
-	hook := strings.ReplaceAll(filepath.ToSlash(filepath.Join(h.Dir, "boundrun_hook.tres")), `"`, `\"`)
-	if major == 3 {
-		return fmt.Appendf(slices.Clone(project.Raw), "\n[audio]\ndefault_bus_layout=\"%s\"\n", hook)
+	dir := strings.ReplaceAll(filepath.ToSlash(h.Dir), `"`, `\"`)
+	var settings []byte
+	if h.NeedsNoGame { // it stands first, so that the project's own beats it
+		settings = fmt.Appendf(nil, `application/run/main_scene="%s/boundrun_empty.tscn" `, dir)
 	}
-	return fmt.Appendf(nil, "audio/buses/default_bus_layout.pc=\"%s\" %s", hook, project.Raw) // the lines keep their numbers
+	if major == 3 {
+		return fmt.Appendf(settings, "%s\n[audio]\ndefault_bus_layout=\"%s/boundrun_hook.tres\"\n", project.Raw, dir)
+	}
+	return fmt.Appendf(settings, `audio/buses/default_bus_layout.pc="%s/boundrun_hook.tres" %s`, dir, project.Raw) // the lines keep their numbers
 }
 
 // Write puts the hook into its folder. It will make the moves, each from one path to another, until one fails.
@@ -49,6 +55,7 @@ func (h Hook) Write(project Project, major int, moves [][2]string) error {
 		os.WriteFile(filepath.Join(h.Dir, "game.json"), task, 0o600),
 		os.WriteFile(filepath.Join(h.Dir, "boundrun_hook.gd"), script, 0o600),
 		os.WriteFile(filepath.Join(h.Dir, "boundrun_hook.tres"), resource, 0o600),
+		os.WriteFile(filepath.Join(h.Dir, "boundrun_empty.tscn"), []byte("[gd_scene format=2]\n[node name=\"Empty\" type=\"Node\"]\n"), 0o600),
 	)
 }
 

@@ -25,7 +25,7 @@ func (s *start) hookGame(args []string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.hook = godot.Hook{Dir: dir, Autoload: autoload}
+	s.hook = godot.Hook{Dir: dir, Autoload: autoload, NeedsNoGame: s.autoload != "" && project.MainScene() == ""}
 	s.stage, err = stage.New(s.scratchPath("stage"), project.Dir, s.hook.Settings(project, e.version.Major))
 	if err != nil {
 		return nil, err
