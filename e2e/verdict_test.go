@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,13 +42,14 @@ func TestSummaryStaysSmallAndStaysText(t *testing.T) {
 
 func TestAnyOutputIsBounded(t *testing.T) {
 	slow(t)
-	for _, step := range []string{"flood=1024", "flood-log=300", "endless-line=300", "binary=100", "distinct-errors=1000000", "long-test-names=100"} {
+	for _, step := range []string{"flood=1024", "no-banner flood-log=300", "endless-line=300", "binary=100", "distinct-errors=1000000", "long-test-names=100"} {
 		t.Run(step, func(t *testing.T) {
 			w := newSerialWorld(t)
 			if exe != "" {
 				step = strings.NewReplacer("1024", "100", "300", "50", "1000000", "200000").Replace(step)
 			}
-			p := w.start("--quiet", "--ignore", "error number", "godot", "--headless", "--", step, "write=done=", "await=go", "error=the last line")
+			p := w.start(slices.Concat([]string{"--quiet", "--ignore", "error number", "godot", "--headless", "--"},
+				strings.Fields(step), []string{"write=done=", "await=go", "error=the last line"})...)
 			eventually(t, "the output to end", func() bool { return w.exists("done") })
 			if bytes := ownMemory(t, p); bytes > 50<<20 {
 				t.Errorf("boundrun took %d MB", bytes>>20)
@@ -55,7 +57,8 @@ func TestAnyOutputIsBounded(t *testing.T) {
 			w.write("go", "")
 			r := p.wait().fails().says("res://run.gd:4: the last line")
 			log := w.read(r.report.Log)
-			if len(log) > 8<<20+100 || !strings.HasPrefix(log, "Godot Engine") && step[0] != 'd' || !strings.Contains(log, "boundrun left out") {
+			hasHead := strings.HasPrefix(log, "Godot Engine") || strings.HasPrefix(log, ordinaryLine) || step[0] == 'd'
+			if len(log) > 8<<20+100 || !hasHead || !strings.Contains(log, "boundrun left out") {
 				t.Errorf("the log has %d bytes; want its head and tail", len(log))
 			}
 		})
