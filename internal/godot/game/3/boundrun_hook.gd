@@ -10,6 +10,7 @@ const WRITE_EVERY_MSEC: int = 50
 var _dir: String = (get_script() as Script).resource_path.get_base_dir()
 var _written_at: int = -WRITE_EVERY_MSEC
 var _played: int = -1
+var _deferring: Thread = Thread.new()
 
 
 func _init() -> void:
@@ -32,14 +33,32 @@ func _init() -> void:
 
 
 func _join_main_loop(autoload: String, _kept: Resource) -> void:
+	if Engine.get_main_loop() == null:  # the engine has said why
+		return
 	Engine.get_main_loop().set_meta("boundrun_hook", self)  # from now on it lives as long as the loop
 	var tree: SceneTree = Engine.get_main_loop() as SceneTree
 	if tree == null:
-		push_error("on Godot 3, --run-for and --autoload need a main loop that is a SceneTree")
+		if autoload:
+			push_error("the game's main loop is no SceneTree, so it has no autoloads")
+		_count_without_tree()
 	elif autoload and not tree.root.has_node(AUTOLOAD):
 		tree.quit(1)
 	else:
 		tree.connect("idle_frame", self, "_count_frame")
+
+
+# Such a loop has no signal for its frames, but each frame makes the calls that were deferred before it.
+# Another thread defers the next one, or it would be made at once.
+func _count_without_tree() -> void:
+	_count_frame()
+	if _deferring.is_active():
+		_deferring.wait_to_finish()
+	_deferring.start(self, "call_deferred", "_count_without_tree")
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE and _deferring.is_active():
+		_deferring.wait_to_finish()
 
 
 func _count_frame() -> void:

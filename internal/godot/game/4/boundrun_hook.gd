@@ -31,6 +31,8 @@ func _init() -> void:
 
 
 func _join_main_loop(_kept: Resource) -> void:
+	if Engine.get_main_loop() == null:  # the engine has said why
+		return
 	Engine.get_main_loop().set_meta("boundrun_hook", self)  # from now on it lives as long as the loop
 	var tree: SceneTree = Engine.get_main_loop() as SceneTree
 	if tree == null:
