@@ -77,7 +77,6 @@ func copyProject(project godot.Project, root string, t *task, watched bool) (gam
 	}
 	game.Copy, err = godot.OpenProject(c.to)
 	game.Driver = "res://" + helperDir + "/boundrun_driver.gd"
-	game.BeginsWith = filepath.Join(c.to, helperDir, journalFile)
 	game.Renders = t.has("screenshot")
 	if !t.RealTime {
 		game.Args = []string{"--fixed-fps", "60"}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -31,13 +32,14 @@ var (
 	wholeNumber  = kind{"a whole number of at most 15 digits", func(v any) bool { return isBetween(v, -1e15, 1e15) && isWhole(v) }}
 	trueOrFalse  = kind{"true or false", is[bool]}
 	stepList     = kind{"a list of steps between [ and ]", is[[]any]}
+	sceneFile    = kind{`a scene's file, as in "res://level.tscn", or its uid://`, isScene}
 	fileName     = kind{`a file's name, without any of / \ : * ? " < > |`, func(v any) bool {
 		return isText(v) && !strings.ContainsAny(v.(string), `/\:*?"<>|`)
 	}}
 )
 
 var fileKeys = map[string]kind{
-	"steps": stepList, "expect": texts, "scene": someText, "seed": wholeNumber, "shots": someText, "real_time": trueOrFalse,
+	"steps": stepList, "expect": texts, "scene": sceneFile, "seed": wholeNumber, "shots": someText, "real_time": trueOrFalse,
 }
 
 // action is what a step can do.
@@ -103,6 +105,13 @@ func is[T any](value any) bool {
 func isText(value any) bool {
 	text, _ := value.(string)
 	return text != "" && !strings.ContainsAny(text, "\x00\uFFFD")
+}
+
+// isScene refuses what the engine would take for an argument of the game's, and so start the main scene.
+func isScene(value any) bool {
+	text, _ := value.(string)
+	isFile := slices.Contains([]string{".tscn", ".scn", ".escn", ".tres", ".res"}, path.Ext(text))
+	return isText(value) && !strings.HasPrefix(text, "-") && (isFile || strings.HasPrefix(text, "uid://"))
 }
 
 func isTexts(value any) bool {

@@ -106,13 +106,14 @@ func play(ctx context.Context, job *run.Job, p playthrough) []verdict.Facts {
 	}
 	game.Expect = slices.Concat(p.patterns, job.Options().Rules.Expect)
 
+	driverDir := filepath.Join(game.Copy.Dir, helperDir)
 	var rounds []verdict.Facts
 	var kept journal
 	for len(rounds) == 0 || (len(rounds) < mostRounds && kept.quitWhileExploring() && passed(rounds[len(rounds)-1])) {
-		_ = os.Remove(game.BeginsWith)
+		_ = os.Remove(filepath.Join(driverDir, journalFile))
 		facts := job.RunDrivenGame(ctx, game)
 		game.Expect = takeMissed(&facts, game.Expect)
-		kept = readJournal(game.BeginsWith)
+		kept = readJournal(filepath.Join(driverDir, journalFile))
 		rounds = append(rounds, facts)
 	}
 	last := &rounds[len(rounds)-1]
@@ -128,7 +129,7 @@ func play(ctx context.Context, job *run.Job, p playthrough) []verdict.Facts {
 		last.AddNotes("the pictures are in " + t.Shots)
 	}
 	if t.Fenced {
-		describeExploring(last, t, filepath.Dir(game.BeginsWith))
+		describeExploring(last, t, driverDir)
 		if why := WhyUnsafeToExplore(job.Project()); why != "" {
 			last.AddNotes("exploring could keep only the game's GDScript from reaching outside, since " + why)
 		}

@@ -11,14 +11,17 @@ import (
 	"boundrun/supervise"
 )
 
-// A game may stand still this long past --run-for, as when it loads a level, before it counts as frozen.
-const frozenAfter = 10 * time.Second
+// A game may stand still this long, as when it loads a level, before it counts as frozen.
+const (
+	frozenAfter       = 10 * time.Second
+	drivenFrozenAfter = 8 * time.Second // with its stack and its end, that takes under ten
+)
 
-// frameCounter is the judge of a game under --run-for. It ends the run once the game has played for that long.
+// frameCounter is the judge of a game that must run frames. It ends the run when they stop, or the game has played for --run-for.
 type frameCounter struct {
 	supervise.Observer
-	wanted    time.Duration
-	mayFreeze bool // a person is watching, and may have stopped the game
+	wanted    time.Duration // 0 for a driven game, which its driver ends
+	mayFreeze bool          // a person is watching, and may have stopped the game
 	hook      godot.Hook
 
 	mu           sync.Mutex
@@ -26,6 +29,7 @@ type frameCounter struct {
 	played       time.Duration
 	firstFrameAt time.Duration
 	lastFrameAt  time.Duration
+	megabytes    uint64
 }
 
 // Advise adds to the judge's advice what the frames show.
@@ -45,6 +49,15 @@ func (c *frameCounter) Advise(activity supervise.Activity) supervise.Advice {
 		c.played = max(played, c.played)
 		c.lastFrameAt = now
 	}
+	if c.wanted == 0 {
+		if !c.started && c.isLoading(activity) {
+			c.lastFrameAt = now
+		}
+		if !c.mayFreeze && !advice.Stop && now-c.lastFrameAt >= drivenFrozenAfter {
+			advice.Hang = "the game froze: it ran no frame for " + limits.FormatDuration(drivenFrozenAfter)
+		}
+		return advice
+	}
 	runsFrames := c.started && now-c.lastFrameAt < time.Second
 	if advice.Finishing && advice.Stop && !runsFrames { // --until ends the game sooner, but excuses no freeze
 		advice.Finishing = false
@@ -61,6 +74,16 @@ func (c *frameCounter) Advise(activity supervise.Activity) supervise.Advice {
 		advice.PollFast = true
 	}
 	return advice
+}
+
+// isLoading tells a slow start from an endless loop: a load waits for something, or takes up memory.
+func (c *frameCounter) isLoading(activity supervise.Activity) bool {
+	before := c.megabytes
+	c.megabytes = 0
+	for _, process := range activity.Members {
+		c.megabytes += process.Bytes >> 20
+	}
+	return activity.IdleFor > 0 || c.megabytes != before
 }
 
 // explain says why a game did not play for as long as was asked. A nil counter has nothing to say.

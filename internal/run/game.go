@@ -30,7 +30,9 @@ func (s *start) hookGame(args []string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.options.RunFor > 0 {
+	if s.driven != nil {
+		s.frames = &frameCounter{mayFreeze: s.options.Watch, hook: s.hook}
+	} else if s.options.RunFor > 0 {
 		s.frames = &frameCounter{wanted: s.options.RunFor, mayFreeze: s.options.LastsWhileWatched(), hook: s.hook}
 	}
 	return e.parsed.StartingIn(args, s.stage.Dir), s.hook.Write(project, e.version.Major, s.stage.Moves)

@@ -43,7 +43,7 @@ type start struct {
 	helperDir string
 	hook      godot.Hook
 	stage     *stage.Stage  // nil unless the game loads the hook
-	frames    *frameCounter // nil unless --run-for counts frames
+	frames    *frameCounter // nil unless the game must run frames
 	userDir   userDir
 	engines   shim.Folder // where the engines of a script report, if it has a shim
 }
@@ -139,8 +139,6 @@ func (s *start) addJudge() {
 	s.judge = judge.New(subject, rules)
 	s.command.Observer = s.judge
 	switch {
-	case s.driven != nil:
-		s.command.Observer = &freezeWatch{Observer: s.judge, hook: s.hook, beginsWith: s.driven.BeginsWith, mayFreeze: s.options.Watch}
 	case s.frames != nil:
 		s.frames.Observer = s.judge
 		s.command.Observer = s.frames

@@ -24,6 +24,7 @@ var _entries: int = 0
 var _step: int = 0
 var _is_over: bool = false
 var _clickable: Array = []
+var _out_of_reach: Array = []  # what a click has failed on
 var _noted: Dictionary = {}  # what the journal or the log needs only once
 var _began_usec: int = 0
 
@@ -73,15 +74,17 @@ func _ready() -> void:
 	_began_usec = Time.get_ticks_usec()
 	await _hands.wait(50)  # containers lay their controls out in the first frames
 	var failure: String = ""
-	while failure.is_empty() and _step < _task.steps.size():
+	if _task.get("scene", "").begins_with("uid://") and not ResourceUID.has_id(ResourceUID.text_to_id(_task.scene)):
+		failure = "no scene has the id " + _task.scene  # the engine has started the main scene, without a word
+	while failure.is_empty() and _step < _task.steps.size() and not _is_over:
 		_look()
 		_note("step %d" % (_step + 1))
 		failure = await _take(_task.steps[_step], _step == _task.steps.size() - 1)
-		if _is_over:
-			return
 		_step += 1 if failure.is_empty() else 0
+	if _is_over:
+		return
 	_step = mini(_step, _task.steps.size() - 1)
-	_look()
+	_look(_out_of_reach)
 	_note("the end", {"failed": failure, "done": true})
 	if not failure.is_empty():
 		_log_tree()
@@ -153,6 +156,7 @@ func _aim(step: Dictionary) -> String:
 			if obstacle.is_empty():
 				return ""
 		await _hands.wait(50)
+	_out_of_reach = _find(step)
 	return 'cannot click "%s": it is %s' % [step.get("text", step.get("node")), obstacle]
 
 
@@ -176,10 +180,11 @@ func _point_at(node: Node) -> String:
 	await _hands.point_at(_screen.area_of(node).get_center())
 	if not is_instance_valid(node) or not node.is_inside_tree():
 		return "not there"
-	var hovered: Control = Hands.hovered_in(node.get_viewport())
 	if node is Control and node not in _screen.in_front([node]):
 		return "behind a dialog"
-	return "covered by " + Screen.label_of(hovered) if node is Control and Screen.covers(hovered, node) else ""
+	if not node.get_viewport().has_method(&"gui_get_hovered_control"):
+		return ""
+	return Screen.why_click_misses(node, Hands.hovered_in(node.get_viewport()))
 
 
 func _find_events(step: Dictionary, events: Array) -> String:
@@ -210,6 +215,8 @@ func _wait_until(condition: String, within_msec: float) -> String:
 		Engine.print_error_messages = false  # it may name a node that is yet to come
 		var value: Variant = expression.execute(named.values(), _tree.current_scene if _tree.current_scene else _root, false)
 		Engine.print_error_messages = true
+		if value is Callable or value is Signal:
+			return "`%s` names a function or a signal, which is always true; to call a function, add ()" % condition
 		if value and not expression.has_execute_failed():
 			return ""
 		if _hands.millis() >= end:
@@ -257,8 +264,8 @@ func _is_new(what: Variant) -> bool:
 	return is_new
 
 
-func _look() -> Array:
-	var nodes: Array = _screen.clickable()
+func _look(left_out: Array = []) -> Array:
+	var nodes: Array = _screen.clickable().filter(func(node: Node) -> bool: return node not in left_out)
 	_clickable = nodes.slice(0, MOST_CLICKABLE_NOTED).map(Screen.label_of)
 	return nodes
 

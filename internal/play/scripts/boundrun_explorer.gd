@@ -80,7 +80,7 @@ func save_memory(held_back: Dictionary) -> void:
 	memory.held_back.merge(held_back)
 	memory.rounds += 1
 	memory.spent[_step] = memory.spent.get(_step, 0) + _hands.millis() - _began_msec
-	if _step and _suspect:
+	if _step and _suspect.get("target"):
 		memory.avoided.append(_suspect.target)
 		memory.left_alone.append(_suspect.label)
 	FileAccess.open(_memory_path, FileAccess.WRITE).store_string(JSON.stringify(memory))

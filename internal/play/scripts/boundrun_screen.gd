@@ -88,6 +88,20 @@ static func covers(hovered: Control, node: Node) -> bool:
 	return hovered != null and hovered != node and not node.is_ancestor_of(hovered) and not hovered.is_ancestor_of(node)
 
 
+# hovered is the control under the pointer. It passes a click on to its parents, up to the first that stops it.
+static func why_click_misses(node: Node, hovered: Control) -> String:
+	var taker: Control = hovered
+	while taker != null and taker != node and taker.mouse_filter != Control.MOUSE_FILTER_STOP:
+		taker = taker.get_parent_control()
+	if node is BaseButton and (taker != node or node.mouse_filter == Control.MOUSE_FILTER_IGNORE):
+		var is_covered: bool = hovered != null and not hovered.is_ancestor_of(node)
+		return "covered by " + label_of(hovered) if is_covered else "cut off by its parent, or set to ignore the mouse"
+	var is_body: bool = node is CollisionObject2D or node is CollisionObject3D
+	if (node is Control and covers(hovered, node)) or (is_body and taker != null and _listens(node)):
+		return "covered by " + label_of(hovered)
+	return ""
+
+
 # A button's text may be its own, or that of a label inside it.
 static func texts_of(node: Node) -> PackedStringArray:
 	var texts: PackedStringArray = []
