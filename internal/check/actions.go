@@ -24,7 +24,7 @@ func actionsAskedBy(e *gdscript.Expr) []*gdscript.Expr {
 }
 
 func (n *names) checkActions(e *gdscript.Expr) {
-	for _, arg := range actionsAskedBy(e) {
+	for _, arg := range n.choicesOf(actionsAskedBy(e)) {
 		s, name := &n.actions, n.nameOf(arg)
 		if name.text != "" && !name.isIn(s.defined) && !name.isIn(s.made) && !s.tested[name.text][n.fileOf(e)] && n.isEngines(e) {
 			n.reportAsked(arg, !n.maySupply(s, name.text, n.fileOf(e)) && (name.isWhole || len(s.makers) == 0), "the input map has no action %s", name).

@@ -21,11 +21,11 @@ func animationAskedBy(e *gdscript.Expr) []*gdscript.Expr {
 }
 
 func (n *names) checkAnimation(e *gdscript.Expr) {
-	for _, arg := range animationAskedBy(e) {
+	for _, arg := range n.choicesOf(animationAskedBy(e)) {
 		s, name, player := &n.animations, n.nameOf(arg), n.receiverOf(e)
 		bare := askedName{name.text[strings.LastIndex(name.text, "/")+1:], name.isWhole} // without its library
 		isPlayer := player.object.member("animation_finished") != nil
-		mayBePlayer := isPlayer || (e.IsCall && !player.isExact() && name.isWhole && !n.hasForeignObjects(n.fileOf(e)))
+		mayBePlayer := isPlayer || (e.IsCall && !player.isExact() && name.isWhole && !n.mayBeForeign(e))
 		isSeenTo := s.tested[name.text][n.fileOf(e)] || bare.isIn(s.made)
 		if name.text == "" || name.text == "[stop]" || !mayBePlayer || !n.isEngines(e) || isSeenTo {
 			continue

@@ -84,7 +84,8 @@ func (o classOutline) members() map[string]*gdscript.Declaration {
 	for name, arguments := range o.Signals {
 		passed := gdscript.Parameters{Max: len(arguments)}
 		for _, a := range arguments {
-			passed.Types = append(passed.Types, cmp.Or(itemAt([]string{"", "bool", "int", "float", "String"}, a.Type), a.Class))
+			typeName := cmp.Or(itemAt([]string{"", "bool", "int", "float", "String"}, a.Type), a.Class)
+			passed.Each = append(passed.Each, &gdscript.Declaration{Type: typeName})
 		}
 		members[name] = &gdscript.Declaration{Kind: gdscript.Signal, Parameters: passed}
 	}

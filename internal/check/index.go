@@ -8,18 +8,19 @@ import (
 
 // index is what all the project's scripts say, wherever they say it.
 type index struct {
-	mentions     map[string]set              // for each word, the scripts that have it
-	strings      map[string][]*gdscript.Expr // by their text
-	onlyUses     map[*gdscript.Expr]bool     // strings that only ask for a name, and so cannot supply it
-	assigned     set                         // members that a script sets on another object
-	emitted      map[string][]int            // for each signal, the numbers of arguments that it is emitted with
-	namesByClass bool                        // a script has the engine name a new node after its class
+	mentions     map[string]set                 // for each word, the scripts that have it
+	strings      map[string][]*gdscript.Expr    // by their text
+	onlyUses     map[*gdscript.Expr]bool        // strings that only ask for a name, and so cannot supply it
+	written      map[*gdscript.Declaration]bool // variables that hold the path of a file to write
+	assigned     set                            // members that a script sets on another object
+	emitted      map[string][]int               // for each signal, the numbers of arguments that it is emitted with
+	namesByClass bool                           // a script has the engine name a new node after its class
 }
 
 func newIndex() *index {
 	return &index{
 		mentions: map[string]set{}, strings: map[string][]*gdscript.Expr{}, onlyUses: map[*gdscript.Expr]bool{},
-		assigned: set{}, emitted: map[string][]int{},
+		written: map[*gdscript.Declaration]bool{}, assigned: set{}, emitted: map[string][]int{},
 	}
 }
 
@@ -27,8 +28,10 @@ func (n *names) addToIndex(e *gdscript.Expr) {
 	if e.Kind == gdscript.Text {
 		n.strings[e.Text] = append(n.strings[e.Text], e)
 	}
-	if e.IsSought {
-		addTo(n.members.tested, e.Text, n.fileOf(e))
+	if e.IsSought || (e.Kind == gdscript.Text && e.User != nil && e.User.Text == "has") { // the list may be one of names
+		for _, s := range []*supply{&n.members, &n.actions, &n.animations} {
+			addTo(s.tested, e.Text, n.fileOf(e))
+		}
 	}
 	if e.Kind != gdscript.Name {
 		return

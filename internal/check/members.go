@@ -26,11 +26,13 @@ func parseUnresolved(at place, warning string) (unresolvedMember, bool) {
 // checkMember looks at what the compiler cannot: the members of a node that the scenes show, and those that a string names.
 func (n *names) checkMember(e *gdscript.Expr) {
 	receiver := n.receiverOf(e)
-	if e.Of != nil && !e.Of.IsName("self") && receiver.isExact() && receiver.object.lacks(e.Text) && !n.maySwap(e, receiver) {
+	if n.hasExactOwner(e) && receiver.object.lacks(e.Text) && !n.maySwap(e, receiver) {
 		n.reportMember(e, e.Text, kindOfUse(e), receiver.object)
 	}
-	var kind string
+	kind, owner, written := "", receiver.object, e.Arg(0)
 	switch e.Text {
+	case "Callable":
+		kind, owner, written = "method", n.objectOf(e.Arg(0)), e.Arg(1)
 	case "connect", "emit_signal":
 		kind = "signal"
 	case "call", "call_deferred", "callv", "rpc":
@@ -40,10 +42,15 @@ func (n *names) checkMember(e *gdscript.Expr) {
 	default:
 		return
 	}
-	name, isKnown := n.textOf(e.Arg(0))
-	if owner := receiver.object; isKnown && !mayBeMadeUp(name) && owner.lacks(name) && !isVague(owner[0].name) && !n.anyHeirHas(owner, name) {
+	name, isKnown := n.textOf(written)
+	if isKnown && !mayBeMadeUp(name) && owner.lacks(name) && !isVague(owner[0].name) && !n.anyHeirHas(owner, name) {
 		n.reportMember(e, name, kind, owner)
 	}
+}
+
+// hasExactOwner reports whether a member is taken from a node or an autoload whose classes are known. Self may be of an heir.
+func (n *names) hasExactOwner(e *gdscript.Expr) bool {
+	return e.Of != nil && !e.Of.IsName("self") && n.receiverOf(e).isExact()
 }
 
 func kindOfUse(e *gdscript.Expr) string {
@@ -96,10 +103,9 @@ func (n *names) mayBeOn(script, native *class) bool {
 func (n *names) checkUnresolved() {
 	for _, u := range n.unresolved {
 		owner := object(n.byName[u.owner])
-		isForeign := strings.HasPrefix(u.owner, "Java") || n.hasForeignObjects(u.file)
 		isUnknown := len(owner) == 0 || isVague(u.owner)
 		isDefined := len(n.definers[u.name]) > 0
-		if !n.areChecked || (isUnknown && (isForeign || isDefined || u.kind != "method")) {
+		if !n.areChecked || (isUnknown && (isDefined || u.kind != "method")) {
 			continue
 		}
 		if !isUnknown && (!owner.lacks(u.name) || n.anyHeirHas(owner, u.name)) {
@@ -108,7 +114,8 @@ func (n *names) checkUnresolved() {
 		exprs := n.scriptText[u.file].Exprs
 		index := slices.IndexFunc(exprs, func(e *gdscript.Expr) bool { return e.Text == u.name && e.Of != nil && e.Line >= u.line })
 		switch {
-		case index < 0:
+		case index < 0 || n.hasExactOwner(exprs[index]): // checkMember knows more of it
+		case isUnknown && (strings.HasPrefix(u.owner, "Java") || n.mayBeForeign(exprs[index])):
 		case isUnknown:
 			isValue := phrase.HasAnyPrefix(u.owner, "Array", "Dictionary", "String", "Packed", "Vector")
 			how := certainIf(isValue && !n.isDoubted(exprs[index], u.name))
@@ -120,9 +127,18 @@ func (n *names) checkUnresolved() {
 	}
 }
 
-// hasForeignObjects reports whether a script gets objects from Java, JavaScript or an optional singleton.
-func (n *names) hasForeignObjects(script string) bool {
-	return n.mentionedBy(script, "get_singleton", "class_exists", "JavaScriptBridge", "JavaClassWrapper")
+// mayBeForeign reports whether a member may be one of an object from Java, JavaScript or an optional singleton:
+// its script gets such objects, or one does that declares a link of the chain before it.
+func (n *names) mayBeForeign(e *gdscript.Expr) bool {
+	getsThem := func(c *class) bool {
+		return n.mentionedBy(c.file, "get_singleton", "class_exists", "JavaScriptBridge", "JavaClassWrapper")
+	}
+	for link := e.Of; link != nil; link = link.Of {
+		if slices.ContainsFunc(n.definers[n.valueOf(link).Text], getsThem) || slices.ContainsFunc(n.definers[link.Text], getsThem) {
+			return true
+		}
+	}
+	return getsThem(n.ofText[e.Scope.Class])
 }
 
 // isVague recognises the types that such objects have.
@@ -153,11 +169,13 @@ func (n *names) isDoubted(e *gdscript.Expr, name string) bool {
 }
 
 func (n *names) reportMember(e *gdscript.Expr, name, kind string, owner object) {
-	isExact := e.Of != nil && !e.Of.IsName("self") && n.receiverOf(e).isExact()
+	isExact := n.hasExactOwner(e)
 	isDynamic := kind != "method" && slices.ContainsFunc([]string{"_get", "_set"}, func(hook string) bool {
 		return owner.member(hook) != nil || (!isExact && n.anyHeirHas(owner, hook))
 	})
-	wanted := map[string]gdscript.DeclarationKind{"method": gdscript.Function, "signal": gdscript.Signal, "property": gdscript.Variable}[kind]
+	wanted := map[string][]gdscript.DeclarationKind{
+		"method": {gdscript.Function}, "signal": {gdscript.Signal}, "property": {gdscript.Variable, gdscript.Signal},
+	}[kind]
 	f := n.report(n.placeOf(e), certainIf(!isDynamic && !n.isDoubted(e, name)), "%s has no %s %q", owner[0].name, kind, name)
 	f.about(name, func() []string {
 		family := slices.Clone(owner)
@@ -166,7 +184,7 @@ func (n *names) reportMember(e *gdscript.Expr, name, kind string, owner object) 
 				family = append(family, &class{members: heir.members})
 			}
 		}
-		return family.namesOf(wanted)()
+		return family.namesOf(wanted...)()
 	})
 	for _, c := range n.ofEngine {
 		isOwner := func(each *class) bool { return c == each.engineBase() || (!isExact && c.extends(each)) }

@@ -65,6 +65,9 @@ func (n *names) pathUses(scripts []string) []pathUse {
 		if arg := readPathOf(e); arg != nil {
 			add(arg, e)
 		}
+		if e.Text == "replace" && e.Of != nil { // it is only a pattern
+			listed[n.valueOf(e.Of)] = true
+		}
 	})
 	n.forEachExpr(func(e *gdscript.Expr) {
 		isCompared := e.User != nil && phrase.ContainsAny(e.User.Text, "preload", "print", "_with", "contains", "remove", "erase", "icon", "assert")

@@ -112,8 +112,8 @@ func (n *names) checkHandler(c connection, takes gdscript.Parameters) {
 		}
 		n.report(c.place, certain, "the signal %q passes %s, but %s %s", c.Signal, phrase.Count(counts[0]+c.Added, "argument"), handler, limit)
 	} else if signal := c.sender.member(c.Signal); signal != nil && !n.isDeclared(c.Signal) && !c.Unbinds {
-		for i, passed := range signal.Parameters.Types {
-			if wanted := itemAt(takes.Types, i); n.neverFits(passed, wanted) {
+		for i := range min(len(signal.Parameters.Each), len(takes.Each)) {
+			if passed, wanted := signal.Parameters.Each[i].Type, takes.Each[i].Type; n.neverFits(passed, wanted) {
 				n.report(c.place, certain, "the signal %q passes a value of type %s, but %s takes %s", c.Signal, passed, handler, wanted)
 			}
 		}
@@ -158,8 +158,8 @@ func (n *names) checkConnect(e *gdscript.Expr) {
 		c.Method, _ = n.textOf(handler.Arg(1))
 		d = n.objectOf(handler.Arg(0)).member(c.Method)
 	}
-	mayBeForeign := c.sender.member(signal) == nil && len(n.foreignScripts) > 0
-	if d != nil && d.Kind == gdscript.Function && (!handler.IsCall || handler.IsName("Callable")) && !mayBeForeign {
+	isUnseen := c.sender.member(signal) == nil && (len(n.foreignScripts)+len(n.unloadedExtensions) > 0 || n.mayBeForeign(e))
+	if d != nil && d.Kind == gdscript.Function && (!handler.IsCall || handler.IsName("Callable")) && !isUnseen {
 		n.checkHandler(c, d.Parameters)
 	}
 }

@@ -26,10 +26,12 @@ func newSupply() supply {
 
 func (n *names) findSupplies() {
 	n.actions.defined = setOf(n.answer.Actions)
+	n.animations.defined["default"] = true // any new SpriteFrames has it
 	n.forEachExpr(n.noteSupply)
+	n.forEachExpr(n.noteWrittenByCall)
 	n.forEachExpr(func(e *gdscript.Expr) {
 		for _, s := range []*supply{&n.nodes, &n.actions, &n.animations, &n.paths} {
-			if s.scopes[e.Scope] && (e.IsPiece || e.Kind == gdscript.Name) {
+			if s.scopes[e.Scope] && (e.IsPiece || e.Kind == gdscript.Name || e.User.IsName("str")) {
 				text, _ := n.textOf(e)
 				s.pieces[text] = true
 			}
@@ -46,7 +48,7 @@ func (n *names) noteSupply(e *gdscript.Expr) {
 	if e.Assigned != nil {
 		args = []*gdscript.Expr{e.Assigned}
 	}
-	for _, asked := range slices.Concat(actionsAskedBy(e), animationAskedBy(e)) {
+	for _, asked := range n.choicesOf(slices.Concat(actionsAskedBy(e), animationAskedBy(e))) {
 		n.onlyUses[n.valueOf(asked)] = true
 	}
 	switch name := e.Text; {
@@ -61,9 +63,14 @@ func (n *names) noteSupply(e *gdscript.Expr) {
 		}
 	case name == "has_method" || name == "has_signal" || name == "has_user_signal":
 		n.noteTested(&n.members, e)
+	case name == "get":
+		addTo(n.members.tested, e.Arg(0).Text, n.fileOf(e))
 	case name == "add_user_signal":
 		n.noteMade(&n.members, e, args)
 	case name == "add_action":
+		n.noteMade(&n.actions, e, []*gdscript.Expr{e.Arg(0)})
+	case name == "set_setting" && strings.HasPrefix(n.nameOf(e.Arg(0)).text, "input/"):
+		n.actions.made[strings.TrimPrefix(n.nameOf(e.Arg(0)).text, "input/")] = true
 		n.noteMade(&n.actions, e, []*gdscript.Expr{e.Arg(0)})
 	case name == "has_action":
 		n.noteTested(&n.actions, e)
@@ -77,6 +84,23 @@ func (n *names) noteSupply(e *gdscript.Expr) {
 		n.noteTested(&n.paths, e)
 	case writesFile(e) && len(args) > 0:
 		n.noteMade(&n.paths, e, args)
+		for _, arg := range args {
+			n.written[n.declarationOf(arg)] = true
+		}
+	}
+}
+
+// noteWrittenByCall takes the paths that are handed to a script's function, which writes to them.
+func (n *names) noteWrittenByCall(e *gdscript.Expr) {
+	if len(e.Args) == 0 || !n.isDeclared(e.Text) {
+		return
+	}
+	for _, definer := range n.definers[e.Text] {
+		for i, parameter := range definer.members[e.Text].Parameters.Each {
+			if n.written[parameter] {
+				n.noteMade(&n.paths, e, []*gdscript.Expr{e.Arg(i)})
+			}
+		}
 	}
 }
 

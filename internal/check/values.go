@@ -41,6 +41,21 @@ func (n *names) valueOf(e *gdscript.Expr) *gdscript.Expr {
 	return e
 }
 
+// choicesOf gives the expressions, with both sides in the place of each `a if c else b`.
+func (n *names) choicesOf(exprs []*gdscript.Expr) []*gdscript.Expr {
+	const maxChoices = 100 // a variable may be a side of its own value
+	var choices []*gdscript.Expr
+	pending := slices.Clone(exprs)
+	for i := 0; i < min(len(pending), maxChoices); i++ {
+		if value := n.valueOf(pending[i]); value.Kind == gdscript.Either {
+			pending = append(pending, value.Args...)
+		} else {
+			choices = append(choices, pending[i])
+		}
+	}
+	return choices
+}
+
 // textOf gives the string that an expression always is.
 func (n *names) textOf(e *gdscript.Expr) (text string, isKnown bool) {
 	if n.depth++; n.depth <= maxDepth {
@@ -146,7 +161,7 @@ func (n *names) lookUp(e *gdscript.Expr) *lookup {
 	} else if path, isPath := n.nodePathOf(e); isPath {
 		l = n.follow(n.receiverOf(e), path)
 	} else if e.IsName(e.Text) && n.declarationOf(e) == nil {
-		l = n.lookUpGlobal(e)
+		l = n.lookUpAutoload(e.Text)
 	}
 	if !l.isExact() {
 		l = &lookup{found: l.found, failed: l.failed, isOpen: true, object: n.typeOf(e)}
@@ -164,6 +179,11 @@ func (n *names) nodePathOf(e *gdscript.Expr) (path string, isPath bool) {
 }
 
 func (n *names) follow(starts *lookup, path string) *lookup {
+	if top, below, _ := strings.Cut(strings.TrimPrefix(path, "/root/"), "/"); strings.HasPrefix(path, "/root/") && n.autoloads[top] != "" {
+		if starts, path = n.lookUpAutoload(top), below; path == "" {
+			return starts
+		}
+	}
 	l := &lookup{isOpen: starts.isOpen || len(starts.found) == 0}
 	for _, from := range starts.found {
 		switch end, missing := from.follow(path); {
@@ -191,9 +211,9 @@ func (n *names) classOfNode(at *node) object {
 	return n.withScript(at.class, at.script)
 }
 
-func (n *names) lookUpGlobal(e *gdscript.Expr) *lookup {
+func (n *names) lookUpAutoload(name string) *lookup {
 	l := &lookup{}
-	autoload := n.autoloads[e.Text]
+	autoload := n.autoloads[name]
 	if root := n.roots[autoload]; root != nil {
 		l.add(trail{root}, n.classOfNode(root))
 	} else if script := n.ofFile[autoload]; script != nil {

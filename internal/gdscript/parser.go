@@ -159,7 +159,7 @@ func (p *parser) parameter(all *Parameters) *Expr {
 	}
 	d := p.variable("")
 	all.Max++
-	all.Types = append(all.Types, d.Type)
+	all.Each = append(all.Each, d)
 	switch {
 	case isRest:
 		all.Max = AnyNumber
@@ -185,7 +185,7 @@ func (p *parser) list(item func() *Expr) []*Expr {
 	return items
 }
 
-// value reads a lambda's head, a chain or a sum of chains. Anything else is Other, and its rest is left.
+// value reads a lambda's head, a chain, a sum of chains, or a choice between those. Anything else is Other, and its rest is left.
 func (p *parser) value() *Expr {
 	if p.peek().Is("func") {
 		return p.function()
@@ -201,11 +201,28 @@ func (p *parser) value() *Expr {
 		p.typeName()
 	}
 	next := p.peek()
+	if next.Is("if") && next.Line == p.At(p.next-1).Line {
+		return p.either(e)
+	}
 	beginsStatement := next.Line > p.At(p.next-1).Line && next.Kind != Sign && !next.Is("if", "and", "or", "in", "is")
 	if p.more() && !next.Is(",", ")", "]", "}", ":", ";", "setget") && !beginsStatement {
 		return &Expr{Scope: p.scope}
 	}
 	return e
+}
+
+// either reads from the if that follows a value.
+func (p *parser) either(first *Expr) *Expr {
+	if p.depth++; p.depth > maxDepth {
+		p.next = len(p.Tokens)
+	}
+	defer func() { p.depth-- }()
+	for p.take(); p.more() && !p.peek().Is(",", ")", "]", "}"); p.step() {
+		if p.skip("else") {
+			return &Expr{Kind: Either, Scope: p.scope, Args: []*Expr{first, p.value()}}
+		}
+	}
+	return &Expr{Scope: p.scope}
 }
 
 func (p *parser) chain() *Expr {

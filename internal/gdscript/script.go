@@ -50,7 +50,7 @@ type Declaration struct {
 // Parameters is the arguments that a function takes or a signal passes.
 type Parameters struct {
 	Min, Max int
-	Types    []string // of each; empty where it has none
+	Each     []*Declaration
 }
 
 // AnyNumber is the Max of a function that takes any number of arguments.
@@ -66,6 +66,7 @@ const (
 	Node                   // $Path or %Name
 	Name                   // a variable, member or call
 	Sum                    // of Args
+	Either                 // of the two Args, as in `a if c else b`
 	Lambda                 // only its head
 )
 

@@ -38,11 +38,11 @@ static func outer(a: Kind, b := [1, 2], c = f(1, 2)) -> Node:
 }
 
 func describe(e *Expr) string {
-	text := map[ExprKind]string{Other: "?", Text: "'" + e.Text + "'", Node: "$" + e.Text, Name: e.Text, Sum: "sum", Lambda: "func"}[e.Kind]
+	text := map[ExprKind]string{Other: "?", Text: "'" + e.Text + "'", Node: "$" + e.Text, Name: e.Text, Sum: "sum", Either: "either", Lambda: "func"}[e.Kind]
 	if e.Of != nil {
 		text = describe(e.Of) + "." + text
 	}
-	if e.IsCall || e.Kind == Sum {
+	if e.IsCall || len(e.Args) > 0 {
 		var args []string
 		for _, arg := range e.Args {
 			args = append(args, describe(arg))
@@ -57,7 +57,7 @@ func TestValues(t *testing.T) {
 		`($A as Sprite2D).play(&"run", 2)`:        "$A.play('run' 2)",
 		`load(DIR + "a.png")`:                     "load(sum(DIR 'a.png'))",
 		`load("res://%d.png" % n)`:                "load(?)",
-		`$A if has_node("A") else null`:           "?",
+		`$A if has_node("A") else null`:           "either($A null)",
 		`list[0].hide`:                            "?.hide",
 		"f(func(a, b):\n\tg(a, b)\n\t%A.h(), $B)": "f(func $B)",
 	} {
