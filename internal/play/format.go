@@ -24,7 +24,7 @@ const secondsInADay = 24 * 60 * 60
 var (
 	someText     = kind{"text in quotes, not empty, and saved as UTF-8", isText}
 	texts        = kind{`a list of texts, as in ["a", "b"]`, isTexts}
-	textOrTexts  = kind{"text in quotes, or a list of texts", func(v any) bool { return isText(v) || isTexts(v) }}
+	textOrTexts  = kind{"text in quotes, or a list of texts", func(v any) bool { return isText(v) || (isTexts(v) && len(v.([]any)) > 0) }}
 	fraction     = kind{"a fraction of the screen, from 0 to 1", func(v any) bool { return isBetween(v, 0, 1) }}
 	milliseconds = kind{"a number of milliseconds, up to a day", func(v any) bool { return isBetween(v, 0, 1000*secondsInADay) }}
 	seconds      = kind{"a number of seconds, up to a day", func(v any) bool { return isBetween(v, 0, secondsInADay) }}

@@ -133,10 +133,11 @@ func (j journal) replay(p playthrough) []byte {
 
 // memory is what the driver has come upon in all rounds so far. It holds more, which only the explorer reads.
 type memory struct {
-	Reached   map[string]bool // scenes
-	HeldBack  map[string]bool `json:"held_back"`
-	GaveUp    bool            `json:"gave_up"`
-	LeftAlone []string        `json:"left_alone"`
+	Reached          map[string]bool // scenes
+	HeldBack         map[string]bool `json:"held_back"`
+	GaveUp           bool            `json:"gave_up"`
+	LongestRoundMsec float64         `json:"longest_round_msec"`
+	LeftAlone        []string        `json:"left_alone"`
 }
 
 // describeExploring says what was reached, and what was not.
@@ -150,6 +151,9 @@ func describeExploring(facts *verdict.Facts, t task, dir string) {
 		}
 	}
 	note("exploring kept the game from ", slices.Sorted(maps.Keys(m.HeldBack)))
+	if passed(*facts) && m.GaveUp && m.LongestRoundMsec < 1000 {
+		facts.AddError("the game could not be explored: it quit within a second in every round, whatever was left alone", "")
+	}
 	if !passed(*facts) {
 		return
 	}

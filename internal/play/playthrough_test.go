@@ -57,6 +57,7 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		steps(`{"action": "click"}`):       `click needs "x" and "y", or else "node", or else "text"`,
 		steps(`{"action":"click", "x":0}`): `click needs`,
 		steps(`{"action": "press", "key": "A", "input": "b"}`): `press needs "input", or else "key"`,
+		steps(`{"action": "press", "input": []}`):              `"input" must be text`,
 		steps(`{"action": "click", "x": 300, "y": 0}`):         `"x" must be a fraction`,
 		steps("{\"action\": \"press\",\n\"hold\": 1}"):         `a.json:3: step 2: unknown key "hold"; did you mean "hold_ms"?`,
 		steps(`{"action": "wait", "wait_ms": 1e999}`):          `"wait_ms" must be a number`,

@@ -50,9 +50,20 @@ func Gates(project godot.Project, listing godot.Listing, dir string) []Gate {
 	return gates
 }
 
+// hasLoopWithoutTree reports whether the game has no nodes, and so takes no input.
+func (s survey) hasLoopWithoutTree() bool {
+	loop := s.project.Settings.Text("application/run/main_loop_type")
+	isThatLoop := func(file string) bool { return s.project.ReadClass("res://"+file).Name == loop }
+	return loop != "" && slices.ContainsFunc(s.readScripts().descendantsOf("MainLoop"), isThatLoop)
+}
+
 func (s survey) playGates() (gates []Gate) {
 	boot := Gate{Name: "boot", Plays: true, Run: []string{"boundrun", "play"}, comment: "Explores the game as a player could, and fails if it logs an error or freezes."}
-	if why := play.WhyUnsafeToExplore(s.project); why != "" {
+	why := play.WhyUnsafeToExplore(s.project)
+	if s.hasLoopWithoutTree() {
+		why = "its main loop is no SceneTree"
+	}
+	if why != "" {
 		boot.Run, boot.setting = s.headlessEngine(), `run-for = "5s"`
 		boot.comment = "Starts the game, and fails if it logs an error or freezes. It is not explored, since " + logfile.Printable(why) + "."
 	}

@@ -80,6 +80,8 @@ func save_memory(held_back: Dictionary) -> void:
 	memory.held_back.merge(held_back)
 	memory.rounds += 1
 	memory.spent[_step] = memory.spent.get(_step, 0) + _hands.millis() - _began_msec
+	if _step:
+		memory.longest_round_msec = maxi(memory.get("longest_round_msec", 0), _hands.millis() - _began_msec)
 	if _step and _suspect.get("target"):
 		memory.avoided.append(_suspect.target)
 		memory.left_alone.append(_suspect.label)
