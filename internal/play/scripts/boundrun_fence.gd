@@ -22,6 +22,10 @@ static func hold_back(what: String) -> Error:
 
 # A path outside the copy and user:// leads into the stand-in, where a file that exists is copied at its first use.
 static func file(receiver: Variant, method: StringName, value: Variant) -> Variant:
+	if value is Resource and is_same(receiver, ResourceSaver):  # given no path, it saves to the resource's own
+		var own_path: String = file(receiver, method, value.resource_path)
+		if own_path != value.resource_path:
+			value.take_over_path(own_path)
 	if not (value is String or value is StringName) or not _is_engines(receiver, method):
 		return value
 	var path: String = ProjectSettings.globalize_path(value)
