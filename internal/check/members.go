@@ -33,7 +33,7 @@ func (n *names) checkMember(e *gdscript.Expr) {
 	switch e.Text {
 	case "Callable":
 		kind, owner, written = "method", n.objectOf(e.Arg(0)), e.Arg(1)
-	case "connect", "emit_signal":
+	case "connect", "disconnect", "is_connected", "emit_signal":
 		kind = "signal"
 	case "call", "call_deferred", "callv", "rpc":
 		kind = "method"
@@ -95,8 +95,8 @@ func (n *names) mayBeOn(script, native *class) bool {
 	if script.file == "" || native.file != "" || !native.extends(script.engineBase()) {
 		return false
 	}
-	seesAllScenes := len(n.choice.named) == 0
-	return !seesAllScenes || slices.ContainsFunc(script.placements, func(at placement) bool { return n.engineClass(at.last().class).extends(native) })
+	seesAllUses := len(n.choice.named) == 0 && (len(script.placements) > 0 || !n.anyMentions("set_script"))
+	return !seesAllUses || slices.ContainsFunc(script.placements, func(at placement) bool { return n.engineClass(at.last().class).extends(native) })
 }
 
 // checkUnresolved looks for the members that the compiler has not found, in the heirs of their types.
