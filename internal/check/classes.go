@@ -42,14 +42,12 @@ type classes struct {
 	byName   map[string][]*class // inner classes may share a name
 	definers map[string][]*class // by the name of a member
 	opaque   *class
-
-	declaredCounts map[string][]int // for each name, the numbers of arguments of the signals that have it
 }
 
 func newClasses(in *inspection) *classes {
 	all := &classes{
 		ofEngine: map[string]*class{}, ofFile: map[string]*class{}, ofText: map[*gdscript.Class]*class{},
-		byName: map[string][]*class{}, definers: map[string][]*class{}, opaque: &class{isOpaque: true}, declaredCounts: map[string][]int{},
+		byName: map[string][]*class{}, definers: map[string][]*class{}, opaque: &class{isOpaque: true},
 	}
 	for name, outline := range in.answer.Classes {
 		all.ofEngine[name] = all.add(&class{name: name, members: outline.members()})
@@ -104,11 +102,8 @@ func (o classOutline) members() map[string]*gdscript.Declaration {
 
 func (all *classes) add(c *class) *class {
 	all.byName[c.name] = append(all.byName[c.name], c)
-	for name, d := range c.members {
+	for name := range c.members {
 		all.definers[name] = append(all.definers[name], c)
-		if d.Kind == gdscript.Signal {
-			addCount(all.declaredCounts, name, d.Parameters.Max)
-		}
 	}
 	return c
 }
@@ -131,7 +126,7 @@ func (all *classes) named(name, file string) *class {
 	if own := slices.IndexFunc(found, func(c *class) bool { return c.file == file }); own >= 0 {
 		return found[own]
 	}
-	if len(found) != 1 || all.ofFile[file].member(name) != nil { // a constant may hold a script
+	if len(found) != 1 || (object{all.ofFile[file]}).member(name) != nil { // a constant may hold a script
 		return all.opaque
 	}
 	return found[0]
@@ -170,14 +165,6 @@ func (c *class) engineBase() *class {
 	return c
 }
 
-func (c *class) member(name string) (found *gdscript.Declaration) {
-	c.inLineage(func(each *class) bool {
-		found = each.members[name]
-		return found != nil
-	})
-	return found
-}
-
 // object is the classes whose members a value has. With none, nothing is known of it.
 type object []*class
 
@@ -185,13 +172,12 @@ func (o object) inLineage(fits func(*class) bool) bool {
 	return slices.ContainsFunc(o, func(c *class) bool { return c.inLineage(fits) })
 }
 
-func (o object) member(name string) *gdscript.Declaration {
-	for _, c := range o {
-		if d := c.member(name); d != nil {
-			return d
-		}
-	}
-	return nil
+func (o object) member(name string) (found *gdscript.Declaration) {
+	o.inLineage(func(c *class) bool {
+		found = c.members[name]
+		return found != nil
+	})
+	return found
 }
 
 // lacks reports whether it is known that the object has no such member.

@@ -43,9 +43,9 @@ func (n *names) addToIndex(e *gdscript.Expr) {
 	case e.Assigned != nil && n.declarationOf(e) != nil:
 		n.declarationOf(e).Varies = true
 	case e.Text == "emit" && e.IsCall && e.Of != nil:
-		addCount(n.emitted, e.Of.Text, len(e.Args))
+		n.emitted[e.Of.Text] = append(n.emitted[e.Of.Text], len(e.Args))
 	case e.Text == "emit_signal":
-		addCount(n.emitted, e.Arg(0).Text, len(e.Args)-1)
+		n.emitted[e.Arg(0).Text] = append(n.emitted[e.Arg(0).Text], len(e.Args)-1)
 	case e.Text == "add_child":
 		own := n.ofText[e.Scope.Class]
 		own.addsChildrenEarly = own.addsChildrenEarly || e.Scope.Name == "_init"

@@ -70,23 +70,13 @@ func (n *names) maySwap(e *gdscript.Expr, receiver *lookup) bool {
 	return n.isDeclared(e.Text) && (isReplaced || n.mentionedBy(n.fileOf(e), "set_script", "script", "replace_by", "is"))
 }
 
-type memberOf struct {
-	class *class
-	name  string
-}
-
 // anyHeirHas reports whether a value of the classes may have a member. A loaded script is a resource that has its own.
 func (n *names) anyHeirHas(o object, name string) bool {
 	return slices.ContainsFunc(o, func(c *class) bool {
-		has, isKnown := n.heirsHave[memberOf{c, name}]
-		if !isKnown {
-			mayBeScript := n.engineClass("GDScript").extends(c) && n.isDeclared(name)
-			has = mayBeScript || slices.ContainsFunc(n.definers[name], func(definer *class) bool {
-				return definer.extends(c) || n.mayBeOn(definer, c) || n.mayBeOn(c, definer)
-			})
-			n.heirsHave[memberOf{c, name}] = has
-		}
-		return has
+		mayBeScript := n.engineClass("GDScript").extends(c) && n.isDeclared(name)
+		return mayBeScript || slices.ContainsFunc(n.definers[name], func(definer *class) bool {
+			return definer.extends(c) || n.mayBeOn(definer, c) || n.mayBeOn(c, definer)
+		})
 	})
 }
 

@@ -25,10 +25,8 @@ type names struct {
 	members, nodes, actions, animations, paths supply
 
 	// What has been worked out once.
-	lookups          map[*gdscript.Expr]*lookup
-	heirsHave        map[memberOf]bool
-	shaderParameters map[string]set
-	dataText         string // see isInData
+	lookups  map[*gdscript.Expr]*lookup
+	dataText string // see isInData
 
 	depth int // of the strings that are being put together
 }
@@ -39,7 +37,7 @@ func (in *inspection) checkNames() {
 		areChecked: in.version.Major != 3 && in.export == nil && !in.areExcerpts,
 		roots:      map[string]*node{}, instanced: set{}, rootNames: set{}, autoloads: map[string]string{},
 		members: newSupply(), nodes: newSupply(), actions: newSupply(), animations: newSupply(), paths: newSupply(),
-		lookups: map[*gdscript.Expr]*lookup{}, heirsHave: map[memberOf]bool{}, shaderParameters: map[string]set{},
+		lookups: map[*gdscript.Expr]*lookup{},
 	}
 	for key := range in.Settings {
 		if name, isAutoload := strings.CutPrefix(key, "autoload/"); isAutoload {

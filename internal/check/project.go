@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"io"
 	"maps"
 	"os"
 	"path"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"boundrun/internal/check/scenefile"
+	"boundrun/internal/disk"
 	"boundrun/internal/gdscript"
 	"boundrun/internal/godot"
 	"boundrun/internal/judge"
@@ -105,14 +105,7 @@ func (p *project) text(resource string) string {
 	if owner, id, isPart := strings.Cut(resource, "::"); isPart {
 		return scenefile.WithID(p.scene(owner).Resources, id).Code()
 	}
-	file, err := os.Open(godot.FilePath(resource, p.Dir))
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	var text strings.Builder
-	_, _ = io.Copy(&text, io.LimitReader(file, maxSourceBytes))
-	return text.String()
+	return string(disk.ReadStart(godot.FilePath(resource, p.Dir), maxSourceBytes))
 }
 
 // scene is empty for a binary file.

@@ -29,7 +29,7 @@ func (n *names) checkProperties(file string, entry *scenefile.Entry, before, aft
 				f.others = func() []string { return []string{meant} }
 			}
 			f.askedOf = []string{after[len(after)-1].name}
-		case before.lacks(name) && property.Line < entry.Property("script").Line && after[0].member(name) != nil:
+		case before.lacks(name) && property.Line < entry.Property("script").Line && after[:1].member(name) != nil:
 			n.report(at, certain, "the property %q is lost, since it stands before the script that has it", name)
 		}
 	}
@@ -77,23 +77,20 @@ func (n *names) checkResource(file string, entry *scenefile.Entry) {
 
 // parametersOf reads the uniforms, which before 4.3 the engine cannot list without a window.
 // Where a macro or a graph may make them, any word may be one.
-func (n *names) parametersOf(shader string) set {
-	if n.shaderParameters[shader] != nil {
-		return n.shaderParameters[shader]
-	}
+func (p *project) parametersOf(shader string) set {
 	var code string
-	for file := range n.withIncludes(shader) {
-		code += n.text(file) + "\n"
+	for file := range p.withIncludes(shader) {
+		code += p.text(file) + "\n"
 	}
 	parameter := regexp.MustCompile(`\buniform\s[^;=:(]*?(\w+)\s*(?:\[[^]]*\]\s*)?[:;=]`)
 	if kindOf(shader) == resourceFile || strings.Contains(code, "#define") {
 		parameter = regexp.MustCompile(`(\w+)`)
 	}
-	n.shaderParameters[shader] = set{}
+	parameters := set{}
 	for _, match := range parameter.FindAllStringSubmatch(regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`).ReplaceAllString(code, " "), -1) {
-		n.shaderParameters[shader][match[1]] = true
+		parameters[match[1]] = true
 	}
-	return n.shaderParameters[shader]
+	return parameters
 }
 
 // referredTo gives the path of what ExtResource("id") or SubResource("id") stands for, or nothing.

@@ -74,28 +74,18 @@ func (n *names) checkIncoming(target *node) {
 // argumentsOf gives the numbers of arguments that a signal may pass. Where its owner is not known, any of that name may be meant.
 // A script may emit its own with more or fewer than it has declared.
 func (n *names) argumentsOf(owner object, signal string) []int {
-	var counts []int
-	isScripts := false
-	owner.inLineage(func(c *class) bool {
-		if d := c.members[signal]; d != nil && d.Kind == gdscript.Signal {
-			counts, isScripts = append(counts, d.Parameters.Max), isScripts || c.file != ""
-		}
-		return false
+	declares := func(c *class) bool { return c.members[signal] != nil && c.members[signal].Kind == gdscript.Signal }
+	declarers := slices.DeleteFunc(slices.Clone(n.definers[signal]), func(c *class) bool {
+		return !declares(c) || (owner.inLineage(declares) && !owner.inLineage(func(own *class) bool { return own == c }))
 	})
-	if counts == nil {
-		counts, isScripts = slices.Clone(n.declaredCounts[signal]), n.isDeclared(signal)
+	var counts []int
+	for _, c := range declarers {
+		counts = append(counts, c.members[signal].Parameters.Max)
 	}
-	if counts != nil && isScripts {
+	if slices.ContainsFunc(declarers, func(c *class) bool { return c.file != "" }) {
 		counts = append(counts, n.emitted[signal]...)
 	}
 	return counts
-}
-
-// addCount keeps each number once.
-func addCount(counts map[string][]int, signal string, count int) {
-	if !slices.Contains(counts[signal], count) {
-		counts[signal] = append(counts[signal], count)
-	}
 }
 
 // checkHandler looks at the types only for the engine's signals, since nothing holds a script to those that it declares.

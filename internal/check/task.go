@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 
 	"boundrun/internal/gdscript"
@@ -128,10 +129,6 @@ func (p *project) ids() set {
 			}
 		}
 	}
-	for id := range ids {
-		if !isID(id) {
-			delete(ids, id)
-		}
-	}
+	maps.DeleteFunc(ids, func(id string, _ bool) bool { return !isID(id) })
 	return ids
 }

@@ -22,7 +22,7 @@ func (n *names) declarationOf(e *gdscript.Expr) *gdscript.Declaration {
 		return e.Scope.Locals[e.Text]
 	}
 	for text := e.Scope.Class; text != nil; text = text.Outer {
-		if d := n.ofText[text].member(e.Text); d != nil {
+		if d := (object{n.ofText[text]}).member(e.Text); d != nil {
 			return d
 		}
 	}

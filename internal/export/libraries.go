@@ -2,8 +2,6 @@ package export
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"path"
 	"path/filepath"
 	"runtime"
@@ -78,11 +76,6 @@ func (t target) fits(tags []string) bool {
 
 // hasContent is false also for the note that Git LFS leaves in a file's place. A library for macOS may be a folder.
 func hasContent(library string) bool {
-	file, err := os.Open(library)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, 100))
+	start := disk.ReadStart(library, 100)
 	return disk.IsDir(library) || (len(start) > 0 && !strings.Contains(string(start), "git-lfs"))
 }
