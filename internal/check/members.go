@@ -29,7 +29,8 @@ func (n *names) checkMember(e *gdscript.Expr) {
 	if n.hasExactOwner(e) && receiver.object.lacks(e.Text) && !n.maySwap(e, receiver) {
 		n.reportMember(e, e.Text, kindOfUse(e), receiver.object)
 	}
-	kind, owner, written := "", receiver.object, e.Arg(0)
+	var kind string
+	owner, written := receiver.object, e.Arg(0)
 	switch e.Text {
 	case "Callable":
 		kind, owner, written = "method", n.objectOf(e.Arg(0)), e.Arg(1)

@@ -46,7 +46,7 @@ func (n *names) choicesOf(exprs []*gdscript.Expr) []*gdscript.Expr {
 	const maxChoices = 100 // a variable may be a side of its own value
 	var choices []*gdscript.Expr
 	pending := slices.Clone(exprs)
-	for i := 0; i < min(len(pending), maxChoices); i++ {
+	for i := 0; i < len(pending) && i < maxChoices; i++ {
 		if value := n.valueOf(pending[i]); value.Kind == gdscript.Either {
 			pending = append(pending, value.Args...)
 		} else {

@@ -90,6 +90,10 @@ var harmlessNoise = []noise{
 	{RefusesGLSL, "resource_importer_shader_file.cpp import", inImport},
 	// After the row above. Any other cause has an error of its own, and leaves the asset marked as failed.
 	{"Error importing 'res://….glsl'", "editor_file_system.cpp _reimport_file", inImport},
+	// 4.6 in a project that was saved by an editor with Git's plugin, which is not committed.
+	{"Cannot get class 'GitPlugin'", "class_db.cpp _instantiate_internal instantiate", mayBeEditorsOwn},
+	// After the row above.
+	{"Received a nullptr VCS extension instance", "version_control_editor_plugin.cpp _load_plugin", mayBeEditorsOwn},
 	// A folder that the user may not open, which a note names.
 	{"Cannot go into subdir", "editor_file_system.cpp _scan_new_dir", mayBeEditor},
 

@@ -50,6 +50,8 @@ var harmlessExamples = []noiseExample{
 	{`Condition "!EditorSettings::get_singleton() || !EditorSettings::get_singleton()->has_setting(p_setting)" is true.`, "_EDITOR_GET", "editor/settings/editor_settings.cpp", importing, game},
 	{"Cannot import custom .glsl shaders when running in headless mode.", "import", "editor/import/resource_importer_shader_file.cpp", importing, exporting},
 	{"Error importing 'res://blur.glsl'.", "_reimport_file", "editor/editor_file_system.cpp", importing, exporting},
+	{"Cannot get class 'GitPlugin'.", "_instantiate_internal", "core/object/class_db.cpp", importing, game},
+	{"Received a nullptr VCS extension instance during construction.", "_load_plugin", "editor/version_control/version_control_editor_plugin.cpp", importing, game},
 	{"Cannot go into subdir 'lost+found'.", "_scan_new_dir", "editor/editor_file_system.cpp", importing, game},
 	{"No GDExtension library found for current OS and architecture (linux.x86_64)", "parse_gdextension_file", "", exporting, game},
 	{"GDExtension dynamic library not found: 'res://a.gdextension'.", "open_library", "core/extension/gdextension.cpp", exporting, importing},
