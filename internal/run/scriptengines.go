@@ -81,6 +81,9 @@ func (c *scriptClock) Advise(activity supervise.Activity) supervise.Advice {
 	}
 	if c.engines.AnyAtWork() {
 		c.busyUntil = activity.Elapsed + betweenEngines
+		if advice.Finishing { // --until excuses no freeze, and only the engine's own run can tell of one
+			advice.Finishing, advice.Stop = false, false
+		}
 	}
 	left := max(c.runFor, c.busyUntil) - activity.Elapsed
 	advice.Stop = advice.Stop || (left <= 0 && !advice.Finishing)
