@@ -57,7 +57,8 @@ func TestAnyOutputIsBounded(t *testing.T) {
 			w.write("go", "")
 			r := p.wait().fails().says("res://run.gd:4: the last line")
 			log := w.read(r.report.Log)
-			hasHead := strings.HasPrefix(log, "Godot Engine") || strings.HasPrefix(log, ordinaryLine) || step[0] == 'd'
+			head := log[:min(len(log), 1000)] // the pipes' lines may come before those of the engine's log
+			hasHead := strings.HasPrefix(log, "Godot Engine") || strings.Contains(head, strings.TrimSpace(ordinaryLine)) || step[0] == 'd'
 			if len(log) > 8<<20+100 || !hasHead || !strings.Contains(log, "boundrun left out") {
 				t.Errorf("the log has %d bytes; want its head and tail", len(log))
 			}

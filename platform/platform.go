@@ -23,12 +23,13 @@ type Command struct {
 // Exit is how a process ended.
 type Exit struct {
 	PID       int
+	Name      string // of an orphan, where the system tells it
 	Code      int    // 128+n after signal n
 	Crash     string // names the signal or Windows status, if it did not exit by itself
 	PeakBytes uint64
 }
 
-// rememberedExits bounds Tree.ExitCodes.
+// rememberedExits bounds Tree.OrphanExits.
 const rememberedExits = 1024
 
 // Memory is the size of the machine, or of the container where that is tighter, and what is left of it.

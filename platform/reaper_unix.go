@@ -17,7 +17,7 @@ var reaper struct {
 	sync.Mutex
 	running     bool
 	commands    map[int]chan<- Exit // where the exit of each running command goes, by pid
-	orphanCodes map[int]int         // by pid, since the latest exit of a command
+	orphanExits map[int]Exit        // by pid, since the latest exit of a command
 }
 
 // startCommand starts a child whose end will be sent to exits.
@@ -31,7 +31,7 @@ func startCommand(path string, args []string, attributes *syscall.ProcAttr, exit
 	if !reaper.running {
 		reaper.running = true
 		reaper.commands = make(map[int]chan<- Exit)
-		reaper.orphanCodes = make(map[int]int)
+		reaper.orphanExits = make(map[int]Exit)
 		go reapWhileThereAreChildren()
 	}
 	reaper.commands[pid] = exits
@@ -49,31 +49,36 @@ func killCommandGroups() {
 
 func reapWhileThereAreChildren() {
 	for running := true; running; {
-		const anyChild = -1
-		var status syscall.WaitStatus
-		var usage syscall.Rusage
-		pid, err := syscall.Wait4(anyChild, &status, 0, &usage)
+		noChildren := errors.Is(reapNextChild(), syscall.ECHILD)
 		reaper.Lock()
-		if err == nil {
-			exit := exitOf(status)
-			exit.PID = pid
-			exit.PeakBytes = uint64(usage.Maxrss) * maxrssUnit
-			deliver(exit)
-		}
-		running = !errors.Is(err, syscall.ECHILD) || len(reaper.commands) > 0 // one may have started since
+		running = !noChildren || len(reaper.commands) > 0 // one may have started since
 		reaper.running = running
 		reaper.Unlock()
 	}
+}
+
+// waitFor is wait4. The exit has no PID if no child has ended.
+func waitFor(pid, options int) (Exit, error) {
+	var status syscall.WaitStatus
+	var usage syscall.Rusage
+	ended, err := syscall.Wait4(pid, &status, options, &usage)
+	if err != nil {
+		return Exit{}, err
+	}
+	exit := exitOf(status)
+	exit.PID = ended
+	exit.PeakBytes = uint64(usage.Maxrss) * maxrssUnit
+	return exit, nil
 }
 
 // deliver passes on a command's exit, and notes an orphan's. The reaper is locked.
 func deliver(exit Exit) {
 	if exits, isCommand := reaper.commands[exit.PID]; isCommand {
 		delete(reaper.commands, exit.PID)
-		clear(reaper.orphanCodes)
+		clear(reaper.orphanExits)
 		exits <- exit
-	} else if len(reaper.orphanCodes) < rememberedExits {
-		reaper.orphanCodes[exit.PID] = exit.Code
+	} else if len(reaper.orphanExits) < rememberedExits {
+		reaper.orphanExits[exit.PID] = exit
 	}
 }
 

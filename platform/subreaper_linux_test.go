@@ -23,7 +23,7 @@ func TestOrphanThatNoScanSawTellsItsExit(t *testing.T) {
 	nextExit(t, tree)
 	must(t, os.WriteFile(filepath.Join(command.Dir, "go"), nil, 0o600))
 	eventually(t, "the orphan to end", tree.Empty)
-	if codes := slices.Collect(maps.Values(tree.ExitCodes())); !slices.Equal(codes, []int{9}) {
+	if codes := slices.Collect(maps.Values(tree.OrphanExits())); !slices.Equal(codes, []int{9}) {
 		t.Errorf("have %v", codes)
 	}
 }

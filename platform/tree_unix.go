@@ -51,14 +51,14 @@ func (t *Tree) Exits() <-chan Exit {
 	return t.exits
 }
 
-// ExitCodes gives, by pid, how members other than the commands have ended. On Linux these are the ones that had lost their
+// OrphanExits gives, by pid, how members other than the commands have ended. On Linux these are the ones that had lost their
 // parent and ended after the latest command did, and elsewhere those given to RecordExit. Ask once, at the end.
-func (t *Tree) ExitCodes() map[int]int {
+func (t *Tree) OrphanExits() map[int]Exit {
 	reaper.Lock()
 	defer reaper.Unlock()
-	codes := maps.Clone(reaper.orphanCodes)
-	addRecordedExits(codes)
-	return codes
+	exits := maps.Clone(reaper.orphanExits)
+	addRecordedExits(exits)
+	return exits
 }
 
 // Members measures the live processes of the tree.

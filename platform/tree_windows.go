@@ -126,7 +126,7 @@ func (t *Tree) Exits() <-chan Exit {
 	return t.exits
 }
 
-// RecordExit asks that the end of a member be listed by ExitCodes.
+// RecordExit asks that the end of a member be listed by OrphanExits.
 func (t *Tree) RecordExit(p Process) {
 	if t.recorded[p.PID] != 0 || len(t.recorded) >= rememberedExits {
 		return
@@ -136,15 +136,15 @@ func (t *Tree) RecordExit(p Process) {
 	}
 }
 
-// ExitCodes gives, by pid, how the members that were given to RecordExit have ended.
-func (t *Tree) ExitCodes() map[int]int {
-	codes := make(map[int]int)
+// OrphanExits gives, by pid, how the members that were given to RecordExit have ended.
+func (t *Tree) OrphanExits() map[int]Exit {
+	exits := make(map[int]Exit)
 	for pid, handle := range t.recorded {
 		if endsWithin(handle, 0) {
-			codes[pid] = exitOfHandle(handle).Code
+			exits[pid] = exitOfHandle(handle)
 		}
 	}
-	return codes
+	return exits
 }
 
 // Members measures the live processes of the tree. The Group of each is the pid of the command that it stems from.

@@ -95,12 +95,12 @@ func TestOrphanKeepsItsGroupAndTellsItsExit(t *testing.T) {
 		t.Errorf("have %#v; want a child of %d", orphan, pids[1])
 	}
 	tree.RecordExit(orphan)
-	if exits := tree.ExitCodes(); len(exits) > 0 {
+	if exits := tree.OrphanExits(); len(exits) > 0 {
 		t.Errorf("it is running, but ended as %+v", exits)
 	}
 	must(t, orphan.Kill())
 	awaitMembers(t, tree, 1)
-	if exits := tree.ExitCodes(); len(exits) != 1 || exits[orphan.PID] != killedCode {
+	if exits := tree.OrphanExits(); len(exits) != 1 || exits[orphan.PID].Code != killedCode {
 		t.Errorf("have %+v", exits)
 	}
 }

@@ -50,10 +50,11 @@ func (r *run) findLeftovers(ctx context.Context) {
 	})
 	r.collectExits()
 
-	if len(workers) > 0 {
-		codes := r.tree.ExitCodes()
-		r.result.Unfinished = unfinished(workers, strays, codes)
-		r.result.WorkerFailed = slices.ContainsFunc(workers, func(w worker) bool { return isFailure(codes[w.PID]) })
+	if r.job.IsWorker != nil {
+		exits := r.tree.OrphanExits()
+		workers = r.addUnseenWorkers(workers, exits)
+		r.result.Unfinished = unfinished(workers, strays, exits)
+		r.result.WorkerFailed = slices.ContainsFunc(workers, func(w worker) bool { return isFailure(exits[w.PID].Code) })
 	}
 	r.result.Swept = slices.DeleteFunc(strays, func(p platform.Process) bool { return isWorker(workers, p.PID) })
 }
@@ -104,6 +105,17 @@ func (r *run) addWorkers(workers []worker, strays []platform.Process) []worker {
 	return workers
 }
 
+// addUnseenWorkers adds those that began and ended between two scans. Their only argument is the start of their name.
+func (r *run) addUnseenWorkers(workers []worker, exits map[int]platform.Exit) []worker {
+	for pid, exit := range exits {
+		program := platform.Program{Process: platform.Process{PID: pid, Name: exit.Name}, Args: []string{exit.Name}}
+		if exit.Name != "" && !isWorker(workers, pid) && r.job.IsWorker(program) {
+			workers = append(workers, worker{Program: program})
+		}
+	}
+	return workers
+}
+
 func isWorker(workers []worker, pid int) bool {
 	return indexOf(workers, pid) >= 0
 }
@@ -113,16 +125,16 @@ func indexOf(workers []worker, pid int) int {
 }
 
 // unfinished picks the workers that are still alive, or have ended in a way that nobody has looked at and that may be a failure.
-func unfinished(workers []worker, alive []platform.Process, codes map[int]int) []platform.Program {
+func unfinished(workers []worker, alive []platform.Process, exits map[int]platform.Exit) []platform.Program {
 	// The code of a worker goes to its parent, if that is still there.
 	answersForIt := func(ancestor platform.Process) bool {
-		return isWorker(workers, ancestor.PID) || wasKilled(codes[ancestor.PID])
+		return isWorker(workers, ancestor.PID) || wasKilled(exits[ancestor.PID].Code)
 	}
 	var programs []platform.Program
 	for _, w := range workers {
-		code, known := codes[w.PID]
+		exit, known := exits[w.PID]
 		answeredFor := !slices.ContainsFunc(alive, w.Is) && slices.ContainsFunc(w.ancestors, answersForIt)
-		if isFailure(code) || (!known && !answeredFor) {
+		if isFailure(exit.Code) || (!known && !answeredFor) {
 			programs = append(programs, w.Program)
 		}
 	}

@@ -24,8 +24,8 @@ func TestWhatOutlivesTheCommand(t *testing.T) {
 		// It starts no child, which between its fork and its exec would look like a second engine.
 		works   = `engine -c 'while :; do :; done'`
 		awaitUp = `until [ -e up ]; do sleep 0.01; done`
-		// It ends a moment after the script has.
-		afterScript = `engine -c "while kill -0 $$ 2>/dev/null; do :; done; sleep 0.3; `
+		// It ends when the script has, and so is sure to outlive it.
+		afterScript = `engine -c "while kill -0 $$ 2>/dev/null; do :; done; `
 	)
 	for _, c := range []struct {
 		name, script      string
@@ -83,7 +83,7 @@ func TestWorkerWhoseCodeWentToItsParent(t *testing.T) {
 		{"the parent is a worker that failed", []worker{parentWorker, below}, nil, 1, []int{1}},
 	} {
 		var have []int
-		for _, p := range unfinished(c.workers, c.alive, map[int]int{parent.PID: c.parentCode}) {
+		for _, p := range unfinished(c.workers, c.alive, map[int]platform.Exit{parent.PID: {Code: c.parentCode}}) {
 			have = append(have, p.PID)
 		}
 		if !slices.Equal(have, c.want) {

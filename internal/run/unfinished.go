@@ -3,10 +3,12 @@ package run
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
+	"boundrun/internal/phrase"
 	"boundrun/internal/verdict"
 	"boundrun/platform"
 )
@@ -18,6 +20,10 @@ func (s *start) isWorker(process platform.Program) bool {
 	}
 	if len(process.Args) == 0 {
 		return false
+	}
+	// Of a process that has just ended, only the start of its name is known.
+	if len(process.Args) == 1 && phrase.HasAnyPrefix(strings.ToLower(process.Name), "godot_v", "godot.", "godot3", "godot4") {
+		return true
 	}
 	_, isEngine := godot.RunningEngine(process.Args, process.Dir)
 	isNestedRun := disk.ProgramName(process.Name) == "boundrun"
