@@ -23,8 +23,8 @@ func TestOrphanThatNoScanSawTellsItsExit(t *testing.T) {
 	nextExit(t, tree)
 	must(t, os.WriteFile(filepath.Join(command.Dir, "go"), nil, 0o600))
 	eventually(t, "the orphan to end", tree.Empty)
-	if codes := slices.Collect(maps.Values(tree.OrphanExits())); !slices.Equal(codes, []int{9}) {
-		t.Errorf("have %v", codes)
+	if exits := slices.Collect(maps.Values(tree.OrphanExits())); len(exits) != 1 || exits[0].Code != 9 || exits[0].Name != "sh" {
+		t.Errorf("have %+v", exits)
 	}
 }
 
