@@ -183,9 +183,9 @@ func (a Args) UsesEditor() bool {
 	return a.Editor || a.Import || a.Export || a.EditorJob
 }
 
-// Imports reports whether importing is the whole job.
-func (a Args) Imports() bool {
-	hasOtherJob := a.Export || a.EditorJob || a.BuildsSolutions || a.Script != ""
+// onlyImports reports whether importing is the whole job.
+func (a Args) onlyImports() bool {
+	hasOtherJob := a.EditorJob || a.BuildsSolutions || a.Script != ""
 	return !hasOtherJob && (a.Import || (a.Editor && a.Quits))
 }
 

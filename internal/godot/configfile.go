@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"boundrun/internal/gdscript"
 )
 
 // ConfigFile holds the values of a file in the format of project.godot, as written, under "section/key".
@@ -24,7 +26,7 @@ func ParseConfigFile(text string) ConfigFile {
 			section, text, _ = strings.Cut(text[1:], "]")
 			section = strings.TrimSpace(section) + "/"
 		case c == '"':
-			end := stringEnd(text)
+			end := min(gdscript.StringLength(text[1:], `"`)+2, len(text))
 			key.Reset()
 			key.WriteString(unquote(text[:end]))
 			text = text[end:]
@@ -44,26 +46,13 @@ func ParseConfigFile(text string) ConfigFile {
 	return file
 }
 
-// stringEnd gives the position after the quoted string that text begins with.
-func stringEnd(text string) int {
-	for i := 1; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			i++
-		case '"':
-			return i + 1
-		}
-	}
-	return len(text)
-}
-
 // valueEnd gives the position after the value that text begins with, which runs on inside quotes and brackets.
 func valueEnd(text string) int {
 	depth := 0
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '"':
-			i += stringEnd(text[i:]) - 1
+			i += gdscript.StringLength(text[i+1:], `"`) + 1
 		case c == '(' || c == '[' || c == '{':
 			depth++
 		case c == ')' || c == ']' || c == '}':

@@ -59,7 +59,7 @@ func TestArgumentsAreReadAsTheEngineDoes(t *testing.T) {
 	if read("-- --path a -e", 4).DirGiven || read("++ --version", 4).VersionOrHelp || !read("-- --path a", 3).DirGiven {
 		t.Error("only Godot 3 reads on after --")
 	}
-	if !read("-e -q", 4).Interactive() || !read("-e -q", 3).Imports() || read("--log-file project.godot", 4).Editor || !read("-e --quit-after 0", 4).Interactive() {
+	if !read("-e -q", 4).Interactive() || read("-e -q", 3).RunKind() != ImportRun || read("--log-file project.godot", 4).Editor || !read("-e --quit-after 0", 4).Interactive() {
 		t.Error("an editor was misjudged")
 	}
 	args := strings.Fields("--audio-driver A -l --audio-driver x -- --audio-driver B")

@@ -12,6 +12,7 @@ import (
 
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
+	"boundrun/platform"
 )
 
 // The engine's lists, in its cache.
@@ -64,15 +65,7 @@ func (s *State) LastScan() (last int64) {
 
 // Writable reports whether an import could write its results.
 func (s *State) Writable() bool {
-	for _, dir := range []string{s.project.Dir, s.onDisk(s.cache)} {
-		if probe, err := os.CreateTemp(dir, ".boundrun-"); err == nil {
-			_ = probe.Close()
-			_ = os.Remove(probe.Name())
-		} else if !os.IsNotExist(err) {
-			return false
-		}
-	}
-	return true
+	return platform.CheckWritable(s.project.Dir) == nil && platform.CheckWritable(s.onDisk(s.cache)) == nil
 }
 
 // mend takes from the cache what a fresh clone would not have, so that the next import comes to the same result.

@@ -123,18 +123,11 @@ func (i *Import) Finish(ignore string, waitsForScan bool) verdict.Facts {
 		facts.AddNotes("the import changed " + nameAFew(changed))
 	}
 	after.NoteUnreadable(&facts)
-	outcome.Failed = !EndedWell(facts)
+	outcome.Failed = !facts.Pass()
 	if scanEnded {
 		if err := after.record(i.before, outcome); err != nil {
 			facts.AddNotes(fmt.Sprintf("cannot keep the result of this import: %v", err))
 		}
 	}
 	return facts
-}
-
-// EndedWell reports whether an import has ended with nothing to complain of.
-func EndedWell(facts verdict.Facts) bool {
-	return facts.Result.Ending.Completed() && len(facts.CheckErrors) == 0 && !slices.ContainsFunc(facts.Commands, func(f verdict.Findings) bool {
-		return f.Crash != "" || f.Failure != "" || f.UnlistedErrors > 0 || f.OutputErr != nil
-	})
 }

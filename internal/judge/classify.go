@@ -115,7 +115,7 @@ func comesFromRunningCode(record godot.Record) bool {
 // cutsImportShort recognises the only sign that the editor quit before it had imported anything.
 // With --import it waits for the first scan, so the warning is about a later one.
 func (j *Judge) cutsImportShort(message string) bool {
-	return j.subject.is(importRun) && !j.subject.Args.WaitsForScan(j.subject.Version) && strings.HasPrefix(message, "Scan thread aborted")
+	return j.subject.Kind == godot.ImportRun && !j.subject.Args.WaitsForScan(j.subject.Version) && strings.HasPrefix(message, "Scan thread aborted")
 }
 
 // effect is what an error does to the engine that goes on running after it.
@@ -136,7 +136,7 @@ func (j *Judge) effectOf(record godot.Record) effect {
 	}
 	runsEachFrame := func(frame godot.Frame) bool {
 		isCallback := slices.Contains([]string{"_process", "_physics_process", "_idle", "_iteration"}, frame.BareFunction())
-		return isCallback && (subject.is(gameRun) || inEntry(frame))
+		return isCallback && (subject.Kind.PlaysGame() || inEntry(frame))
 	}
 	entryFunctions := []string{"_init", "_initialize"} // an inner class's have its name before them
 	if subject.Autoload != "" {
@@ -149,7 +149,7 @@ func (j *Judge) effectOf(record godot.Record) effect {
 		return abortsEntry
 	case j.tests.Started(): // gdUnit4 runs its tests under its own _process
 		return noEffect
-	case record.HasFrame(runsEachFrame), subject.is(gameRun) && len(record.Backtrace) == 0: // before 4.5 there is none
+	case record.HasFrame(runsEachFrame), subject.Kind.PlaysGame() && len(record.Backtrace) == 0: // before 4.5 there is none
 		return failsEachFrame
 	default:
 		return noEffect

@@ -79,7 +79,7 @@ func (j *Judge) watchProgress(activity supervise.Activity) (soon bool) {
 		return false
 	case prospect.patience == recordsDelay: // nothing that it prints is of use
 		still = activity.Elapsed - p.watchedAt
-	case prospect.patience == fullPatience && !j.subject.is(gameRun): // a loop over rows may print the same line for each
+	case prospect.patience == fullPatience && !j.subject.Kind.PlaysGame(): // a loop over rows may print the same line for each
 		still = activity.Elapsed - p.outputAt
 	}
 	if !prospect.spins {
@@ -105,21 +105,21 @@ func (j *Judge) prospect(now time.Duration) prospect {
 	switch {
 	case breaks > 0 && subject.Attended:
 		return prospect{}
-	case breaks > 0 && subject.Engine, breaks >= endlessRepeats:
+	case breaks > 0 && subject.Kind.IsEngine(), breaks >= endlessRepeats:
 		return inDebugger
-	case j.markers.crash != "" && subject.Engine:
+	case j.markers.crash != "" && subject.Kind.IsEngine():
 		return crashed
 	case p.hasFailed && subject.EndsAtFirstError:
 		return firstError
-	case worst == preventsStart && subject.Engine:
+	case worst == preventsStart && subject.Kind.IsEngine():
 		return notStarted
 	case p.failedFrames >= endlessRepeats && now-p.failedFrameAt < stuckPatience/2:
 		return framesFail
 	case worst == abortsEntry:
 		return entryAborted
-	case j.tests.Over() && subject.Engine && !endsOtherwise:
+	case j.tests.Over() && subject.Kind.IsEngine() && !endsOtherwise:
 		return testsOver
-	case p.hasFailed && !subject.is(editorRuns): // their errors may yet be excused, by a second pass or by what the export holds
+	case p.hasFailed && !subject.Kind.UsesEditor(): // their errors may yet be excused, by a second pass or by what the export holds
 		return failed
 	default:
 		return prospect{}

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"boundrun/internal/godot"
 	"boundrun/internal/judge"
 	"boundrun/internal/verdict"
 	"boundrun/platform"
@@ -49,7 +50,7 @@ func TestWhenARunIsEnded(t *testing.T) {
 		debugger   = []read{out("Debugger Break, Reason: 'boom'", "*Frame 0 - res://a.gd:2 in function 'f'")}
 		summary    = []read{gutRun("9.6.0", nil, "Passing Tests 1")}
 
-		behindScript = func(s *judge.Subject) { s.Engine = false }
+		behindScript = func(s *judge.Subject) { s.Kind = godot.OtherProgram }
 	)
 	for name, c := range map[string]struct {
 		trial
@@ -73,7 +74,7 @@ func TestWhenARunIsEnded(t *testing.T) {
 
 		"game's frame":             {trial{each: inFrame, busy: true}, soon},
 		"game without backtraces":  {trial{each: untraced, busy: true}, soon},
-		"exported game":            {trial{each: untraced, change: func(s *judge.Subject) { s.Engine, s.Exported = false, true }}, soon},
+		"exported game":            {trial{each: untraced, change: func(s *judge.Subject) { s.Kind = godot.ExportedGame }}, soon},
 		"game's line each frame":   {trial{first: inReady, each: []read{out("tick")}}, late},
 		"scene's busy loop":        {trial{each: []read{errorIn("_ready (res://tool.gd:4)")}, busy: true}, never},
 		"script's own frame":       {trial{args: script, each: inFrame}, soon},

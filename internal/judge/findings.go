@@ -130,11 +130,11 @@ func (j *Judge) missingProof(found verdict.Findings, output logfile.Stats) []ver
 	if j.markers.playerErrors > 0 && sawNoError {
 		add("Local Play counted "+phrase.Count(j.markers.playerErrors, "script error"), "")
 	}
-	if j.subject.Project.HidesErrors() && (j.subject.Engine || j.markers.banners > 0) {
+	if j.subject.Project.HidesErrors() && (j.subject.Kind.IsEngine() || j.markers.banners > 0) {
 		add(godot.ErrorsAreHidden, godot.ErrorsAreHiddenHint)
 	}
 	printedNothing := output.PipeBytes+output.LogOnlyBytes == 0 && output.ReadErr == nil
-	if printedNothing && j.subject.Engine && !j.subject.isSilenced() {
+	if printedNothing && j.subject.Kind.IsEngine() && !j.subject.isSilenced() {
 		add("the engine printed nothing, not even its banner, so its errors would be lost too",
 			"on Windows before Godot 4.3 use the _console.exe; if silence is meant, pass the engine --quiet")
 	}
@@ -171,7 +171,7 @@ func (j *Judge) meansSuccess(code int) bool {
 		return !j.rules.FailOnLeaks
 	default:
 		goodImportExitsWithOne := version.Major == 4 && !version.AtLeast(4, 3)
-		return code == 1 && j.subject.is(importRun) && goodImportExitsWithOne
+		return code == 1 && j.subject.Kind == godot.ImportRun && goodImportExitsWithOne
 	}
 }
 

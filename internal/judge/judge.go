@@ -41,7 +41,7 @@ type Judge struct {
 
 // New returns a judge for a command that has not started yet.
 func New(subject Subject, rules Rules) *Judge {
-	command := testoutput.Command{Words: subject.Words, Engine: subject.Engine, Args: subject.Args, Project: subject.Project}
+	command := testoutput.Command{Words: subject.Words, Engine: subject.Kind.IsEngine(), Args: subject.Args, Project: subject.Project}
 	return &Judge{
 		subject:    subject,
 		rules:      rules,

@@ -39,7 +39,7 @@ const (
 
 func (j *Judge) readMarkers(c *channel, line string) {
 	// A wrong argument is reported before the banner. Without one, the same words may be the game's.
-	beforeBanner := j.linesRead[c.arrivesOn] <= openingLines && j.subject.Engine && !c.sawBanner && !j.subject.isSilenced()
+	beforeBanner := j.linesRead[c.arrivesOn] <= openingLines && j.subject.Kind.IsEngine() && !c.sawBanner && !j.subject.isSilenced()
 	switch {
 	case j.markers.awaitsDebuggerFrame && strings.HasPrefix(line, "*Frame 0 - "):
 		j.addDebuggerBreak(godot.ParseDebuggerFrame(line))
@@ -58,7 +58,7 @@ func (j *Judge) readMarkers(c *channel, line string) {
 		j.hasNews = true
 	case strings.HasPrefix(line, localPlayResult):
 		j.readLocalPlayResult(line[len(localPlayResult):])
-	case !j.subject.Engine && isBrowserFailure(line):
+	case !j.subject.Kind.IsEngine() && isBrowserFailure(line):
 		j.addLine(verdict.Error{Message: line}, noEffect)
 	case strings.Contains(line, "): error "):
 		j.readCompilerError(line)

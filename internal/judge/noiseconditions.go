@@ -16,22 +16,24 @@ type occurrence struct {
 	channel *channel
 }
 
-func always(occurrence) bool          { return true }
-func inImport(o occurrence) bool      { return o.judge.subject.is(importRun) }
-func inExport(o occurrence) bool      { return o.judge.subject.is(exportRun) }
-func mayBeEditor(o occurrence) bool   { return o.judge.subject.is(editorRuns | otherProgram) }
-func outsideEditor(o occurrence) bool { return o.judge.subject.is(playRuns | otherProgram) }
+func always(occurrence) bool     { return true }
+func inImport(o occurrence) bool { return o.judge.subject.Kind == godot.ImportRun }
+func inExport(o occurrence) bool { return o.judge.subject.Kind == godot.ExportRun }
+func mayBeEditor(o occurrence) bool {
+	return o.judge.subject.Kind.UsesEditor() || o.judge.subject.Kind == godot.OtherProgram
+}
+func outsideEditor(o occurrence) bool { return !o.judge.subject.Kind.UsesEditor() }
 
 func mayBeEditorsOwn(o occurrence) bool {
 	return mayBeEditor(o) && hasNoScriptStack(o)
 }
 
 func isPlayed(o occurrence) bool {
-	return o.judge.subject.is(gameRun) && o.judge.subject.EndsAtFirstError
+	return o.judge.subject.Kind.PlaysGame() && o.judge.subject.EndsAtFirstError
 }
 
 func makesThumbnail(o occurrence) bool {
-	return o.judge.subject.is(editorRuns) && hasNoScriptStack(o)
+	return o.judge.subject.Kind.UsesEditor() && hasNoScriptStack(o)
 }
 
 // namesTheCLocale tells "C" and "C.UTF-8" from a real locale that begins with C.
@@ -59,12 +61,12 @@ func hasNoScriptStack(o occurrence) bool {
 }
 
 func mayComeFromDebugger(o occurrence) bool {
-	return hasNoScriptStack(o) && (!o.judge.subject.Engine || o.judge.subject.hasWord("--remote-debug"))
+	return hasNoScriptStack(o) && (!o.judge.subject.Kind.IsEngine() || o.judge.subject.hasWord("--remote-debug"))
 }
 
 func closesMainSceneOn43(o occurrence) bool {
 	subject := &o.judge.subject
-	return subject.is(editorRuns) && precedes44(o) && subject.Version.AtLeast(4, 3) && subject.Project.MainScene() != ""
+	return subject.Kind.UsesEditor() && precedes44(o) && subject.Version.AtLeast(4, 3) && subject.Project.MainScene() != ""
 }
 
 // precedes44 goes by the banner where the engine is behind a script.
@@ -79,11 +81,11 @@ func exportsGut(o occurrence) bool {
 
 func mayRunGut(o occurrence) bool {
 	subject := &o.judge.subject
-	return strings.HasSuffix(subject.Args.Script, "gut_cmdln.gd") || (!subject.Engine && subject.Project.HasAddon("gut"))
+	return strings.HasSuffix(subject.Args.Script, "gut_cmdln.gd") || (!subject.Kind.IsEngine() && subject.Project.HasAddon("gut"))
 }
 
 func mayBeHeadless(o occurrence) bool {
-	return o.judge.subject.Args.Headless || !o.judge.subject.Engine
+	return o.judge.subject.Args.Headless || !o.judge.subject.Kind.IsEngine()
 }
 
 func namesItsSource(o occurrence) bool {
@@ -98,7 +100,7 @@ func followsLeakReport(o occurrence) bool {
 func listsLeakedNodes(o occurrence) bool {
 	subject := &o.judge.subject
 	isVerbose := subject.hasWord("--verbose", "-v") || subject.Project.Settings["debug/settings/stdout/verbose_stdout"] == "true"
-	return followsLeakReport(o) && (isVerbose || !subject.Engine)
+	return followsLeakReport(o) && (isVerbose || !subject.Kind.IsEngine())
 }
 
 func followsMissingVulkan(o occurrence) bool {

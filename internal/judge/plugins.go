@@ -15,7 +15,7 @@ const addonsFolder = "res://addons/"
 // comesFromEditorPlugin reports whether an error in an import or an export is an editor plugin's own affair,
 // such as an update check that fails offline. What a plugin does to import or export something is not.
 func comesFromEditorPlugin(record godot.Record, subject Subject) bool {
-	if !subject.is(importRun | exportRun) {
+	if subject.Kind != godot.ImportRun && subject.Kind != godot.ExportRun {
 		return false
 	}
 	if record.HasFrame(importsOrExports) || strings.HasPrefix(record.Message, "Error importing") {
@@ -27,7 +27,7 @@ func comesFromEditorPlugin(record godot.Record, subject Subject) bool {
 		isCallback := slices.Contains([]string{"_init", "_enter_tree", "_ready", "_process", "_exit_tree"}, origin.BareFunction())
 		callersAreKnown := len(record.Backtrace) > 0 || isCallback
 		isScript := origin.Function != "" // as opposed to a line of a scene
-		return strings.HasPrefix(origin.File, addonsFolder) && isScript && (subject.is(importRun) || callersAreKnown)
+		return strings.HasPrefix(origin.File, addonsFolder) && isScript && (subject.Kind == godot.ImportRun || callersAreKnown)
 	}
 	// Before 4.5 nothing tells which script it was, but only plugins have a reason to run in an import.
 	if subject.Project.EditorPlugins() == "" {
@@ -36,7 +36,7 @@ func comesFromEditorPlugin(record godot.Record, subject Subject) bool {
 	failsToLoad := strings.HasPrefix(record.Message, `Failed to load script "`+addonsFolder)
 	isPushedUntraced := record.Pushed() && len(record.Backtrace) == 0
 	namesPlugin := strings.Contains(record.Message, "/@EditorPlugin@") // as the path of a node
-	return isNetworkError(record) || namesPlugin || (subject.is(importRun) && (failsToLoad || isPushedUntraced))
+	return isNetworkError(record) || namesPlugin || (subject.Kind == godot.ImportRun && (failsToLoad || isPushedUntraced))
 }
 
 func importsOrExports(frame godot.Frame) bool {

@@ -98,7 +98,7 @@ func subjectOf(t testing.TB, engine string, args []string, files map[string]stri
 	}
 	version, _ := godot.ParseVersion(engine)
 	return judge.Subject{
-		Words: args, Engine: true, Args: godot.ParseArgs(args, dir, version.Major), Version: version, Project: project, NewUserDir: true,
+		Kind: godot.ParseArgs(args, dir, version.Major).RunKind(), Words: args, Args: godot.ParseArgs(args, dir, version.Major), Version: version, Project: project, NewUserDir: true,
 	}
 }
 

@@ -177,7 +177,7 @@ func TestOnlyAnEnginesBannerIsOne(t *testing.T) {
 
 func TestRecordsInAnAsideAreOnlyHandedOver(t *testing.T) {
 	subject := subjectOf(t, "4.5.stable", nil, nil)
-	subject.Compiles = true
+	subject.Kind, subject.Compiles = godot.ScriptRun, true
 	j := started(subject, judge.Rules{}, bad(
 		"WARNING: "+godot.HelperPrefix+"aside: warnings", "ERROR: mine", "WARNING: "+godot.HelperPrefix+"loading a", "ERROR: other"))
 	if report := exited(j); describe(report) != ":0 other" || report.Warnings != 0 || report.Ignored != 0 {

@@ -43,9 +43,9 @@ func (j *Judge) noEndHint(result supervise.Result) string {
 	hasEnd := subject.RunFor || j.rules.Until.IsSet() || subject.Args.Quits || j.tests.Started() || subject.Compiles
 	isIdle := result.IdleFor > 0 || result.JustWoke
 	switch {
-	case hasEnd || !subject.is(playRuns) || result.Ending == supervise.Hung || len(j.stack.frames) > 0:
+	case hasEnd || (!subject.Kind.PlaysGame() && subject.Args.Script == "") || result.Ending == supervise.Hung || len(j.stack.frames) > 0:
 		return ""
-	case subject.is(gameRun) && subject.Autoload == "":
+	case subject.Kind.PlaysGame() && subject.Autoload == "":
 		return "a game runs until it is told to quit; end it with --until TEXT or --run-for 5s"
 	case isIdle && subject.Args.Headless:
 		return "the engine runs until the script calls quit(); if an await comes before that, mind that --headless never sends frame_post_draw"

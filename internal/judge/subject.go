@@ -46,8 +46,7 @@ func (r Rules) ignores(e verdict.Error, kind godot.Kind) bool {
 type Subject struct {
 	Name     string // of a server; empty for the run itself
 	Words    []string
-	Engine   bool // the command is the engine, as opposed to a script that may start some
-	Exported bool // the command is an exported game
+	Kind     godot.RunKind
 	Args     godot.Args
 	Version  godot.Version
 	Project  godot.Project
@@ -65,52 +64,12 @@ type Subject struct {
 	EndsAtFirstError bool
 }
 
-// runKind is a set of the things that a command can be.
-type runKind uint8
-
-const (
-	gameRun runKind = 1 << iota
-	scriptRun
-	importRun
-	exportRun
-	otherEditorRun
-	otherProgram // which may start engines of any kind
-
-	playRuns   = gameRun | scriptRun
-	editorRuns = importRun | exportRun | otherEditorRun
-)
-
-func (s Subject) is(kinds runKind) bool {
-	return s.kind()&kinds != 0
-}
-
-func (s Subject) kind() runKind {
-	switch {
-	case s.Exported:
-		return gameRun
-	case !s.Engine:
-		return otherProgram
-	case s.Args.Export:
-		return exportRun
-	case s.Args.Imports():
-		return importRun
-	case s.Args.Script != "" && s.Args.UsesEditor():
-		return scriptRun | otherEditorRun
-	case s.Args.Script != "" || s.Compiles:
-		return scriptRun
-	case s.Args.UsesEditor():
-		return otherEditorRun
-	default:
-		return gameRun
-	}
-}
-
 // title is what messages call the command.
 func (s Subject) title() string {
 	switch {
 	case s.Name != "":
 		return s.Name
-	case s.Engine:
+	case s.Kind.IsEngine():
 		return "the engine"
 	default:
 		return "the command"
@@ -119,7 +78,7 @@ func (s Subject) title() string {
 
 // isSilenced reports whether the engine was told not to print its banner.
 func (s Subject) isSilenced() bool {
-	return s.Engine && (s.Args.Silenced || s.Project.Silent())
+	return s.Kind.IsEngine() && (s.Args.Silenced || s.Project.Silent())
 }
 
 func (s Subject) hasWord(words ...string) bool {

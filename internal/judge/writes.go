@@ -34,7 +34,7 @@ func (s Subject) findWrite(members []platform.Process, within time.Duration) (fi
 	own = append(own, s.Args.LogFile)
 	counts := func(path string) bool {
 		isLock := strings.HasPrefix(filepath.Base(path), lock.FileName)
-		return !isLock && !isLog(path) && !slices.ContainsFunc(own, func(other string) bool { return isSameFile(path, other) })
+		return !isLock && !isLog(path) && !slices.ContainsFunc(own, func(other string) bool { return disk.SameFile(path, other) })
 	}
 	open, err := platform.FilesOpenForWriting(members)
 	if err != nil {
@@ -81,10 +81,4 @@ func (s Subject) placesToWatch() map[string]bool {
 func isLog(path string) bool {
 	path = strings.ToLower(path)
 	return filepath.Ext(path) == ".log" || filepath.Base(path) == "log.txt" || filepath.Base(filepath.Dir(path)) == "logs"
-}
-
-func isSameFile(a, b string) bool {
-	first, firstErr := os.Stat(a)
-	second, secondErr := os.Stat(b)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }

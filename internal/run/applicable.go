@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"boundrun/internal/config"
+	"boundrun/internal/godot"
 )
 
 // gameOptions describe the game. At the top of boundrun.toml, they are meant for no other run.
@@ -28,7 +29,7 @@ func (j *Job) applicable(settings config.Settings, p *program) (config.Settings,
 			}
 			continue
 		}
-		if setting.Name == "run-for" && j.Shim.FromScript() && p.kind != game && p.kind != script {
+		if setting.Name == "run-for" && j.Shim.FromScript() && p.kind != godot.GameRun && p.kind != godot.ScriptRun {
 			continue // it was asked of the script, whose imports and exports must not be cut off
 		}
 		if why := j.whyLeftOut(setting, p); why != "" {
@@ -49,12 +50,11 @@ func (j *Job) wasAskedOfThisRun(setting config.Setting) bool {
 }
 
 func (j *Job) whyLeftOut(setting config.Setting, p *program) string {
-	asksVersion := p.kind == question
-	exports := p.engine != nil && p.engine.parsed.Export
+	asksVersion := p.kind == godot.Question
 	excludes := setting.Name == "exclude" && j.wasAskedOfThisRun(setting)
 	atTop := setting.Origin == config.FromFile
 	switch {
-	case atTop && !p.kind.playsGame() && slices.Contains(gameOptions, setting.Name):
+	case atTop && !p.kind.PlaysGame() && slices.Contains(gameOptions, setting.Name):
 		return "at the top of " + config.FileName + ", it is only for runs of the game"
 	case atTop && asksVersion && slices.Contains(expectations, setting.Name):
 		return "at the top of " + config.FileName + ", it is not for --version or --help"
@@ -62,7 +62,7 @@ func (j *Job) whyLeftOut(setting config.Setting, p *program) string {
 		return "--version and --help start no game"
 	case excludes && j.Task == config.Import:
 		return "an import takes in every file"
-	case excludes && j.Task != config.Check && !exports:
+	case excludes && j.Task != config.Check && p.kind != godot.ExportRun:
 		return "it is for `boundrun check`"
 	case setting.Name == "keep-going" && setting.Origin == config.FromFlag:
 		return "it is for `boundrun verify`"

@@ -10,7 +10,7 @@ import (
 // withAlertFolder changes each PATH among the entries, so that an alert does not hold a run on Linux.
 // Elsewhere the supervisor sees the dialog.
 func (s *start) withAlertFolder(entries []string) []string {
-	if runtime.GOOS != "linux" || s.options.Watch || s.kind == question {
+	if runtime.GOOS != "linux" || s.options.Watch || s.kind == godot.Question {
 		return entries
 	}
 	for i, entry := range entries {
@@ -31,5 +31,5 @@ func (s *start) mayHoldLinesBack() bool {
 	}
 	rules := s.options.Rules
 	readsLines := len(rules.Expect)+len(rules.Forbid) > 0 || rules.Until.IsSet()
-	return s.kind == exportedGame || s.server != nil || s.options.RunFor > 0 || readsLines
+	return s.kind == godot.ExportedGame || s.server != nil || s.options.RunFor > 0 || readsLines
 }

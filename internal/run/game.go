@@ -18,7 +18,7 @@ func (s *start) hookGame(args []string) ([]string, error) {
 	if s.driven != nil {
 		project, autoload = s.driven.Copy, s.driven.Driver
 	}
-	if s.kind != game || e.playsPack() || (s.options.RunFor == 0 && autoload == "") {
+	if s.kind != godot.GameRun || e.playsPack() || (s.options.RunFor == 0 && autoload == "") {
 		return args, nil
 	}
 	dir, err := s.scratchDir(godot.HelperExtension)

@@ -38,7 +38,7 @@ func (j *Job) ImportIfDue(ctx context.Context) ([]verdict.Facts, error) {
 				return nil, verdict.NotStarted{Result: facts.Result}
 			}
 			imports = append(imports, facts)
-			imported[p.project.Dir] = facts.UpToDate || importer.EndedWell(facts)
+			imported[p.project.Dir] = facts.Pass()
 		}
 		p.imported = imported[p.project.Dir]
 	}
@@ -176,7 +176,7 @@ func noteImport(facts *verdict.Facts, purpose importPurpose) {
 	case purpose == asAsked:
 		facts.Detail = "imported"
 		return
-	case importer.EndedWell(*facts):
+	case facts.Pass():
 	case purpose == forCheck:
 		return
 	case len(facts.CheckErrors) > 0:

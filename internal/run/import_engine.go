@@ -29,11 +29,7 @@ func (p *program) opensProject() bool {
 
 // needsImportedProject reports whether the program is a game, a script or an export.
 func (p *program) needsImportedProject() bool {
-	if !p.opensProject() {
-		return false
-	}
-	args := p.engine.parsed
-	return args.RunsGame() || args.Script != "" || args.Export
+	return p.opensProject() && (p.kind == godot.GameRun || p.kind == godot.ExportRun || p.engine.parsed.Script != "")
 }
 
 // importObstacle tells why the program's engine cannot import, or is nil.

@@ -14,10 +14,8 @@ import (
 func (t *tree) noteFilesBefore() {
 	primary := t.primary()
 	t.outputs = artifact.ExpectOutputs(primary.options, primary.project.Dir)
-	t.projectFile = artifact.SnapshotProjectFile(primary.project, t.job.lastingDir, primary.kind.usesEditor())
-	if t.job.wantsReport() {
-		t.scripts = t.namedScripts()
-	}
+	t.projectFile = artifact.SnapshotProjectFile(primary.project, t.job.lastingDir, primary.kind.UsesEditor())
+	t.scripts = t.namedScripts()
 }
 
 // inspect adds to the facts what the files show, while the project is still this run's.

@@ -139,6 +139,6 @@ func (j *Job) Conclude(ctx context.Context, facts verdict.Facts) verdict.Report 
 	facts.Command = j.commandLine()
 	facts.Project = primary.lockedDir
 	facts.AddNotes(j.notes...)
-	facts.NoSummary = primary.kind == question && len(j.notes) == 0
+	facts.NoSummary = primary.kind == godot.Question && len(j.notes) == 0
 	return j.Request.Conclude(ctx, facts)
 }

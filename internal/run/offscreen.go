@@ -11,6 +11,7 @@ import (
 	"boundrun/internal/config"
 	"boundrun/internal/disk"
 	"boundrun/internal/display"
+	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
 )
 
@@ -54,7 +55,7 @@ func (p *program) opensWindow() bool {
 	if e == nil || p.isInternal || p.options.Watch || p.options.Offscreen {
 		return false
 	}
-	startsNothing := p.kind == question || e.parsed.CheckOnly
+	startsNothing := p.kind == godot.Question || e.parsed.CheckOnly
 	return !startsNothing && !e.isHeadless() && !e.parsed.Offscreen && !e.Under("xvfb-run")
 }
 

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -25,10 +26,8 @@ type HelperOutput struct {
 // RunOwnEngine runs it to its end.
 func (j *Job) RunOwnEngine(ctx context.Context, own OwnEngine) (verdict.Facts, HelperOutput) {
 	p := j.primary().withArgs(own.Args...)
-	if own.Path != "" {
-		p.setArgs(slices.Concat([]string{p.engine.version.HeadlessArg(), "--path", own.Path}, own.Args))
-	}
-	p.helper = own.Helper
+	p.setArgs(slices.Concat([]string{p.engine.version.HeadlessArg(), "--path", cmp.Or(own.Path, p.project.Dir)}, own.Args))
+	p.kind, p.helper = godot.ScriptRun, own.Helper
 	prepared, err := j.prepare(p)
 	if err != nil {
 		return verdict.Refused(err), HelperOutput{}

@@ -13,7 +13,7 @@ import (
 
 // program is a command line whose program, engine and project have been found.
 type program struct {
-	kind     kind
+	kind     godot.RunKind
 	words    []string // as the user gave them
 	dir      string
 	path     string
@@ -65,7 +65,7 @@ func (p *program) setArgs(args []string) {
 	e := p.engine
 	e.Args = args
 	e.parsed = godot.ParseArgs(args, e.Dir(p.dir), cmp.Or(e.version.Major, 4))
-	p.kind = kindOf(e.parsed)
+	p.kind = e.parsed.RunKind()
 }
 
 // addProgram finds what one command line needs. e is the engine in it, or nil.
@@ -74,7 +74,7 @@ func (j *Job) addProgram(words []string, e *engine, settings config.Settings, se
 	if e != nil {
 		p.setArgs(e.Args)
 	} else if command, found := godot.BehindWrappers(words); found && isExportedGame(command.Engine, command.Dir(p.dir)) {
-		p.kind = exportedGame
+		p.kind = godot.ExportedGame
 	}
 	var err error
 	p.settings, err = j.applicable(settings, p)
@@ -122,7 +122,7 @@ func (p *program) openProject() (err error) {
 		p.project, err = godot.OpenProject(p.lockedDir)
 		return err
 	}
-	findsNoProject := !e.parsed.DirGiven && !e.parsed.HasPack && p.kind != question && !godot.IsProject(e.parsed.Dir)
+	findsNoProject := !e.parsed.DirGiven && !e.parsed.HasPack && p.kind != godot.Question && !godot.IsProject(e.parsed.Dir)
 	if named != "" && godot.IsProject(named) && findsNoProject {
 		p.setArgs(slices.Concat([]string{"--path", named}, e.Args))
 	}
@@ -132,7 +132,7 @@ func (p *program) openProject() (err error) {
 		p.lockedDir = e.parsed.Project()
 	}
 	switch {
-	case p.kind == question:
+	case p.kind == godot.Question:
 	case godot.IsProject(e.parsed.Dir):
 		p.project, err = godot.OpenProject(e.parsed.Dir)
 	default:
@@ -195,5 +195,5 @@ func (p *program) onlyLoads() bool {
 
 // worksOnCache reports whether the program reads or writes the engine's cache as a whole, as no two may at once.
 func (p *program) worksOnCache() bool {
-	return p.project.Dir != "" && (p.onlyLoads() || p.kind.usesEditor())
+	return p.project.Dir != "" && (p.onlyLoads() || p.kind.UsesEditor())
 }

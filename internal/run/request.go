@@ -113,11 +113,6 @@ func (r Request) EngineArgs() godot.Args {
 	return r.engine.parsed
 }
 
-// wantsReport reports whether a program will read the result.
-func (r Request) wantsReport() bool {
-	return r.Gate != nil || r.Reports.Wanted() || r.streams.Wanted() || r.Shim.FromScript()
-}
-
 // ShowsOutput reports whether the command's output passes to the caller.
 func (r Request) ShowsOutput() bool {
 	return r.Task == config.Run && r.Gate == nil && !r.Resolve("quiet").Quiet

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"boundrun/internal/config"
+	"boundrun/internal/godot"
 	"boundrun/internal/verdict"
 	"boundrun/logfile"
 	"boundrun/platform"
@@ -44,9 +45,9 @@ func (r *Runner) Run(ctx context.Context, request Request) verdict.Report {
 
 func (j *Job) run(ctx context.Context) verdict.Facts {
 	switch j.primary().kind {
-	case personsEditor:
+	case godot.PersonsEditor:
 		return runEditor(ctx, j.primary())
-	case question:
+	case godot.Question:
 		return j.RunCommand(ctx)
 	}
 	if j.Task == config.Import {
@@ -55,7 +56,7 @@ func (j *Job) run(ctx context.Context) verdict.Facts {
 	if err := j.TakeTurn(ctx); err != nil {
 		return verdict.Refused(err)
 	}
-	if j.primary().kind == importing {
+	if j.primary().kind == godot.ImportRun {
 		return j.runImportCommand(ctx)
 	}
 	imports, err := j.ImportIfDue(ctx)

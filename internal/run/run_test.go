@@ -8,22 +8,23 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"boundrun/internal/godot"
 	"boundrun/internal/verdict"
 	"boundrun/lock"
 )
 
 func TestARunsKindFollowsFromItsCommand(t *testing.T) {
 	project := newProject(t, "")
-	for commandLine, want := range map[string]kind{
-		"godot --version":                          question,
-		"--watch godot -e":                         personsEditor,
-		"godot --headless --import":                importing,
-		"godot --headless -e --quit":               importing,
-		"godot --headless --export-pack Web a.pck": editorJob,
-		"godot --headless -e -s tool.gd":           editorJob,
-		"godot --headless -s run.gd":               script,
-		"godot --headless res://level.tscn":        game,
-		"godot --headless -- -s --import":          game,
+	for commandLine, want := range map[string]godot.RunKind{
+		"godot --version":                          godot.Question,
+		"--watch godot -e":                         godot.PersonsEditor,
+		"godot --headless --import":                godot.ImportRun,
+		"godot --headless -e --quit":               godot.ImportRun,
+		"godot --headless --export-pack Web a.pck": godot.ExportRun,
+		"godot --headless -e -s tool.gd":           godot.EditorRun,
+		"godot --headless -s run.gd":               godot.ScriptRun,
+		"godot --headless res://level.tscn":        godot.GameRun,
+		"godot --headless -- -s --import":          godot.GameRun,
 	} {
 		job, err := newRunner(t).Open(t.Context(), requestIn(project, commandLine))
 		if err != nil {

@@ -80,9 +80,9 @@ func (j *Job) prepareStart(p *program) (*start, error) {
 	s.command.Input = isUsersOwn
 
 	switch p.kind {
-	case question:
+	case godot.Question:
 		s.command.Args = slices.Concat(p.engine.Prefix, []string{p.engine.binary.Path}, p.engine.Args)
-	case otherProgram, exportedGame:
+	case godot.OtherProgram, godot.ExportedGame:
 		s.nameFiles()
 		err = s.prepareOtherProgram()
 	default:
@@ -113,6 +113,7 @@ func (s *start) nameFiles() {
 
 func (s *start) addJudge() {
 	subject := judge.Subject{
+		Kind:       s.kind,
 		Words:      s.words,
 		Project:    s.project,
 		Watched:    s.options.Watch,
@@ -122,12 +123,10 @@ func (s *start) addJudge() {
 		Compiles:   s.onlyLoads(),
 		Imported:   s.isInternal || s.imported,
 		RunFor:     s.options.RunFor > 0,
-		Exported:   s.kind == exportedGame,
 		UserDir:    s.userDir.UserDir,
 	}
 	subject.EndsAtFirstError = s.driven != nil
 	if s.engine != nil {
-		subject.Engine = true
 		subject.Args = s.engine.parsed
 		subject.Version = s.engine.version
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"boundrun/internal/disk"
+	"boundrun/internal/godot"
 	"boundrun/internal/verdict"
 	"boundrun/lock"
 	"boundrun/supervise"
@@ -47,7 +48,7 @@ func (t *tree) supervise(ctx context.Context) verdict.Facts {
 	}
 
 	var result supervise.Result
-	if primary.kind == question { // it takes no turn
+	if primary.kind == godot.Question { // it takes no turn
 		result = j.runner.Supervisor.Run(ctx, work)
 	} else {
 		result = j.turn.Run(ctx, work, j.stems)

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"boundrun/internal/disk"
+	"boundrun/internal/godot"
 	"boundrun/internal/phrase"
 	"boundrun/internal/userdir"
 	"boundrun/internal/verdict"
@@ -60,19 +61,19 @@ func (s *start) chooseHome(isPacked bool) (kind userDirKind, dir string) {
 
 // moveHome gives a program its user:// and its copy of the editor's settings. prefix is the words before it.
 func (s *start) moveHome(prefix []string) (err error) {
-	isPacked := s.kind == exportedGame || (s.engine != nil && s.engine.playsPack())
+	isPacked := s.kind == godot.ExportedGame || (s.engine != nil && s.engine.playsPack())
 	kind, dir := s.chooseHome(isPacked)
 	if s.engine != nil && s.engine.isFlatpak {
 		return s.allowFlatpak(kind)
 	}
-	isScript := s.kind == otherProgram && kind != realUserDir
+	isScript := s.kind == godot.OtherProgram && kind != realUserDir
 	need := userdir.Need{
 		Prefix:    prefix,
 		Real:      kind == realUserDir,
 		Overrules: s.options.FreshUserDir || s.isInternal,
-		IsEngine:  s.kind != otherProgram,
-		MayEdit:   isScript || s.kind.usesEditor(),
-		MayExport: isScript || (s.engine != nil && s.engine.parsed.Export),
+		IsEngine:  s.kind != godot.OtherProgram,
+		MayEdit:   isScript || s.kind.UsesEditor(),
+		MayExport: isScript || s.kind == godot.ExportRun,
 	}
 	if isScript || s.opensProject() {
 		need.Project = s.project
@@ -109,7 +110,7 @@ func (s *start) makeUserDir() {
 func (s *start) allowFlatpak(kind userDirKind) error {
 	switch {
 	case kind == realUserDir:
-	case kind == emptyUserDir && !s.kind.usesEditor():
+	case kind == emptyUserDir && !s.kind.UsesEditor():
 		return errors.New("a Flatpak engine sets its own user://, so it cannot be given a fresh one; pass --fresh-user-dir=false to use the real one")
 	default:
 		s.notes = append(s.notes, "a Flatpak engine sets its own user://, so this run could reach real saves")
@@ -129,7 +130,7 @@ func (s *start) leaveHome(facts *verdict.Facts) {
 	}
 	s.userDir.HandOver()
 	switch {
-	case s.userDir.kind == emptyUserDir && s.kind == otherProgram:
+	case s.userDir.kind == emptyUserDir && s.kind == godot.OtherProgram:
 		if left := s.userDir.Leftovers(); left != nil {
 			kept := s.job.lastingHomes().Keep(s.project.Dir, s.userDir.Dir, left)
 			facts.AddNotes(fmt.Sprintf("what the command wrote to its throw-away home, such as %s, is kept in %s", filepath.Base(left[0]), kept))

@@ -65,7 +65,7 @@ func (r *Runner) askVersion(ctx context.Context, words []string, p *program) god
 // confirmVersion asks the engine again if its banner differs from what was remembered, as when a script or a
 // Flatpak stands before an engine that was replaced. A run whose arguments were for another version proves nothing.
 func (j *Job) confirmVersion(ctx context.Context, s *start, facts *verdict.Facts) {
-	if s.engine == nil || s.kind == question {
+	if s.engine == nil || s.kind == godot.Question {
 		return
 	}
 	assumed := s.engine.version

@@ -21,18 +21,18 @@ func (j *Job) vet(ctx context.Context, p *program) error {
 	if p.engine == nil {
 		return godot.RefuseInWSL(p.path, p.words)
 	}
-	if err := p.engine.binary.RefuseInWSL(); err != nil || p.kind == question {
+	if err := p.engine.binary.RefuseInWSL(); err != nil || p.kind == godot.Question {
 		return err
 	}
 	if err := j.vetFlagOrder(p); err != nil {
 		return err
 	}
 	if len(p.engine.Args) == 0 && p.lockedDir == "" && godot.IsEngine(p.engine.binary.Path) {
-		p.kind = personsEditor // the project manager becomes one
+		p.kind = godot.PersonsEditor // the project manager becomes one
 	}
 	// Only Godot 3 heeds -q and --no-window, which make an editor a batch job.
 	mayBeBatchJob := !p.options.Watch && (slices.Contains(p.engine.Args, "-q") || slices.Contains(p.engine.Args, "--no-window"))
-	if p.kind != personsEditor || mayBeBatchJob {
+	if p.kind != godot.PersonsEditor || mayBeBatchJob {
 		p.engine.binary = j.runner.FittingEngine(ctx, j.Request, p.engine.binary, p.project)
 		if len(p.engine.Prefix) == 0 {
 			p.path = p.engine.binary.Path
@@ -42,10 +42,10 @@ func (j *Job) vet(ctx context.Context, p *program) error {
 		}
 	}
 	switch {
-	case p.kind != personsEditor:
+	case p.kind != godot.PersonsEditor:
 		return p.vetHasProject()
 	case j.Shim.FromScript(): // the run around the script bounds it in any case
-		p.kind = editorJob
+		p.kind = godot.EditorRun
 		return nil
 	default:
 		return j.vetEditorRun(p)
@@ -77,7 +77,7 @@ func (j *Job) vetFlagOrder(p *program) error {
 // It would open its project manager instead, which --quit ends with 0.
 func (p *program) vetHasProject() error {
 	e := p.engine
-	needsProject := p.kind == game || p.kind == importing || e.parsed.Export
+	needsProject := p.kind == godot.GameRun || p.kind == godot.ImportRun || p.kind == godot.ExportRun
 	if !needsProject || e.findsProject() || e.playsPack() {
 		return nil
 	}
@@ -97,7 +97,7 @@ func (p *program) findAutoload() error {
 	switch {
 	case setting.Value == "":
 		return nil
-	case p.kind != game || p.project.Dir == "" || p.engine.playsPack():
+	case p.kind != godot.GameRun || p.project.Dir == "" || p.engine.playsPack():
 		return fmt.Errorf("%v needs a command that runs a project's game, without -s, as in `godot --headless`", setting)
 	}
 	file := godot.FilePath(setting.Value, p.project.Dir)

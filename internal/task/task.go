@@ -7,6 +7,7 @@ import (
 	"boundrun/internal/check"
 	"boundrun/internal/config"
 	"boundrun/internal/export"
+	"boundrun/internal/godot"
 	"boundrun/internal/play"
 	"boundrun/internal/run"
 	"boundrun/internal/verdict"
@@ -19,7 +20,7 @@ func Run(ctx context.Context, runner *run.Runner, request run.Request) verdict.R
 		return check.Run(ctx, runner, request)
 	case request.Task == config.Play:
 		return play.Run(ctx, runner, request)
-	case request.EngineArgs().Export && !request.EngineArgs().VersionOrHelp:
+	case request.EngineArgs().RunKind() == godot.ExportRun:
 		return export.Run(ctx, runner, request)
 	default:
 		return runner.Run(ctx, request)

@@ -43,6 +43,11 @@ func Conclude(facts Facts) Report {
 	return report
 }
 
+// Pass reports whether a run would pass on these facts.
+func (f Facts) Pass() bool {
+	return Conclude(f).Status == Passed
+}
+
 // Amend takes in what happened after a report was concluded: a signal, or a fault in delivering the output or the
 // report. Either may be nil.
 func Amend(report Report, interrupt, fault error) (amended Report, changed bool) {
