@@ -2,12 +2,9 @@ package run
 
 import (
 	"os"
-	"slices"
 	"syscall"
-	"time"
 
 	"boundrun/internal/judge"
-	"boundrun/internal/shim"
 	"boundrun/internal/verdict"
 	"boundrun/logfile"
 	"boundrun/platform"
@@ -58,45 +55,4 @@ func interruptedIfTold(result supervise.Result) supervise.Result {
 		}
 	}
 	return result
-}
-
-// A script that has started no engine for this long is not between two of them.
-const betweenEngines = time.Second
-
-// scriptClock ends a script after --run-for, if that is given, but not while one of its engines is at work, which keeps its own time.
-type scriptClock struct {
-	supervise.Observer
-	engines   shim.Folder
-	runFor    time.Duration
-	busyUntil time.Duration
-}
-
-// Advise adds to the judge's advice that the time is up.
-func (c *scriptClock) Advise(activity supervise.Activity) supervise.Advice {
-	const longIdle = 5 * time.Second // only then can the answer matter, and it takes reading
-	activity.Stalled = activity.Stalled || (activity.IdleFor > longIdle && c.enginesAreWell())
-	advice := c.Observer.Advise(activity)
-	if c.runFor == 0 {
-		return advice
-	}
-	if c.engines.AnyAtWork() {
-		c.busyUntil = activity.Elapsed + betweenEngines
-		if advice.Finishing { // --until excuses no freeze, and only the engine's own run can tell of one
-			advice.Finishing, advice.Stop = false, false
-		}
-	}
-	left := max(c.runFor, c.busyUntil) - activity.Elapsed
-	advice.Stop = advice.Stop || (left <= 0 && !advice.Finishing)
-	advice.PollFast = advice.PollFast || left < betweenEngines
-	return advice
-}
-
-// enginesAreWell reports whether the script has engines, of which none has failed. The errors in its output
-// may then be ones that they have excused, which are no reason to end it early.
-func (c *scriptClock) enginesAreWell() bool {
-	engines := c.engines.List()
-	return len(engines) > 0 && !slices.ContainsFunc(engines, func(engine shim.Engine) bool {
-		report, _ := engine.Report() // one that is at work has none
-		return report.IsFailedEngine()
-	})
 }

@@ -142,7 +142,7 @@ func (s *start) addJudge() {
 		s.frames.Observer = s.judge
 		s.command.Observer = s.frames
 	case s.engines != "":
-		s.command.Observer = &scriptClock{Observer: s.judge, engines: s.engines, runFor: s.options.RunFor}
+		s.command.Observer = &scriptClock{Observer: s.judge, script: s}
 	}
 }
 
