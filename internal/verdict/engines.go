@@ -28,7 +28,9 @@ func (r *Report) addEngines(engines []Report) {
 	}
 	excusedUnlisted := all.Ignored // as of an import's first pass, which may log more errors than any list holds
 	for _, e := range all.IgnoredMessages {
-		excusedUnlisted -= e.Count
+		if e.Why != MereWarning {
+			excusedUnlisted = max(excusedUnlisted-e.Count, 0) // a leak may be listed as a warning, which Ignored does not count
+		}
 	}
 	judged := slices.Concat(all.Errors, all.IgnoredMessages)
 	r.Errors = causesFirst(Fold(all.Errors, Sum, withoutCounts(r.Errors, judged)...))
@@ -63,12 +65,12 @@ func (r Report) IsFailedEngine() bool {
 }
 
 // withoutCounts leaves each error only as often as it came beyond those that are known, excused or not.
+// A copy that grep has made of an error lacks its place.
 func withoutCounts(list, known []Error) []Error {
 	var rest []Error
 	for _, e := range list {
 		for _, other := range known {
-			other.Why = e.Why
-			if e.Same(other) {
+			if e.Message == other.Message && (e.File == "" || (e.File == other.File && e.Line == other.Line)) {
 				e.Count -= other.Count
 			}
 		}

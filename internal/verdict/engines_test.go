@@ -24,6 +24,8 @@ func TestAScriptEndsAsItsEnginesDo(t *testing.T) {
 		"an error that both saw":       {[]Error{boom}, Report{Status: Failed, ExitCode: 1, Errors: []Error{boom}}, 1, 1},
 		"one that its engine excused":  {[]Error{boom}, excusing, 0, 0},
 		"the same from another engine": {[]Error{boomTwice}, excusing, 1, 1},
+		"a copy without its place":     {[]Error{{Message: "boom", Count: 1}}, excusing, 0, 0},
+		"warnings":                     {nil, Report{Status: Passed, IgnoredMessages: []Error{{Count: 1, Why: MereWarning}, {Count: 1, Why: LeakAtExit}}, Warnings: 2}, 0, 0},
 		"a frozen game":                {nil, Report{Status: Timeout, ExitCode: 124}, 124, 0},
 		"one that got no turn":         {nil, Report{Status: Busy, ExitCode: 75}, 1, 0},
 		"a server that was ended":      {nil, Report{Status: Interrupted, ExitCode: 143}, 0, 0},
