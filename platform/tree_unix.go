@@ -98,6 +98,10 @@ func (t *Tree) liveMembers() []Process {
 // Terminate tells every member to end. It sends TERM, since INT opens the debugger of some programs.
 func (t *Tree) Terminate() {
 	t.scanAfresh()
+	// A command would log an error if an earlier one, such as its display, ended first.
+	earlier := t.commandPIDs[:max(len(t.commandPIDs)-1, 0)]
+	order := func(p Process) int { return slices.Index(append(slices.Clip(earlier), p.Group), p.Group) }
+	slices.SortStableFunc(t.members, func(a, b Process) int { return order(b) - order(a) })
 	t.signal(syscall.SIGTERM)
 	t.signal(syscall.SIGCONT)
 }
