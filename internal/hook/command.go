@@ -1,12 +1,12 @@
 package hook
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
-	"boundrun/internal/phrase"
 	"boundrun/limits"
 )
 
@@ -88,8 +88,9 @@ func playsUntilStopped(args []string) bool {
 	return !quits && !parsed.UsesEditor() && parsed.Script == "" && !runsTests(parsed.Scene, args)
 }
 
-// runsTests knows the folders of test frameworks and of tests, and GoDotTest's option.
+// runsTests knows the scenes of test frameworks, and any scene or option that is named for tests.
 func runsTests(scene string, args []string) bool {
-	isTestScene := phrase.HasAnyPrefix(godot.ResourcePath(scene, ""), "res://addons/", "res://test/", "res://tests/")
-	return isTestScene || slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--run-tests") })
+	namesTests := regexp.MustCompile(`(^|[^a-zA-Z])(?i:test)|Test`).MatchString
+	isTestScene := strings.HasPrefix(godot.ResourcePath(scene, ""), "res://addons/") || namesTests(scene)
+	return isTestScene || slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") && namesTests(arg) })
 }

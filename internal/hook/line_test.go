@@ -166,6 +166,7 @@ func TestTimeoutOnWhatEndsByItselfBecomesTheTimeLimit(t *testing.T) {
 		`-s a.gd`, `-d --script a.gd`, `-s`, `--import`, `--headless -e`, `--export-release Web a.html`, `--doctool`,
 		`--quit`, `--quit-after 60`, `--quit-after $N`, `-q`, `--headless --check-only`, `--headless --build-solutions`,
 		`--headless "$@"`, `$ARGS`, `--run-tests --quit-on-finish`, `res://addons/gut/gui/GutRunner.tscn`, `tests/all.tscn`,
+		`res://test_runner.tscn`, `res://scenes/Tests/all.tscn`, `RunAllTests.tscn`, `--headless -- --test`,
 	} {
 		bash.wantAnswer("timeout 600 godot "+args, "boundrun --timeout 600 godot "+args)
 	}
