@@ -1,6 +1,6 @@
 // Package stage builds a throw-away folder that stands in for a project: links to all that it holds, and other settings.
 //
-// An engine that starts there keeps it as its working directory. So the two folders above it stand in for those above
+// An engine that starts there keeps it as its working directory. So the folders above it stand in for those above
 // the project, and what is written beside the links is brought home afterwards. os.RemoveAll follows none of the links.
 package stage
 
@@ -27,7 +27,7 @@ type Stage struct {
 	// Moves are the renames after which Dir leads to the project itself, with its own settings.
 	Moves [][2]string
 
-	top, realTop string // the highest folder that is stood in for
+	top, realTop string // the top of the project's disk
 	aside        string // where the links lie after the moves
 	builtAt      time.Time
 }
@@ -35,14 +35,15 @@ type Stage struct {
 // New builds a stage in the new folder root.
 func New(root, project string, settings []byte) (*Stage, error) {
 	project = disk.RealPath(project)
-	s := &Stage{top: filepath.Join(root, "above"), realTop: filepath.Join(project, "..", "..")}
+	s := &Stage{top: filepath.Join(root, "above"), realTop: filepath.VolumeName(project) + string(filepath.Separator)}
 	way, _ := disk.Inside(s.realTop, project)
 	s.Dir = filepath.Join(s.top, way)
 	s.aside = s.Dir + ".boundrun"
 	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
 		return nil, err
 	}
-	for _, above := range []string{filepath.Dir(way), "."} {
+	for above := way; above != "."; {
+		above = filepath.Dir(above)
 		if entries, _ := os.ReadDir(filepath.Join(s.realTop, above)); len(entries) <= mostNeighbours {
 			for _, entry := range entries {
 				Link(filepath.Join(s.realTop, above, entry.Name()), filepath.Join(s.top, above, entry.Name()))
@@ -77,6 +78,9 @@ func New(root, project string, settings []byte) (*Stage, error) {
 
 // Link reports whether it has made a link at path. Windows makes some that it then refuses to follow, and Wine only pretends to.
 func Link(target, path string) bool {
+	if runtime.GOOS != "windows" { // it never looks at the target, which may be a dead mount
+		return os.Symlink(target, path) == nil
+	}
 	makeLink := os.Symlink
 	if disk.IsDir(target) {
 		makeLink = platform.LinkDir
@@ -105,17 +109,44 @@ func linkOrCopy(target, path string) {
 }
 
 // BringHome moves the files that were written into the stage itself to the real folders.
+// What was renamed there comes home as a copy, which is made first, since a new file may take its old name.
 func (s *Stage) BringHome() error {
-	var failures error
+	if err := s.visit(copyIfRenamed); err != nil {
+		return err
+	}
+	return s.visit(s.moveIfNew)
+}
+
+// visit takes a step for each entry of the stage, with the real path that it stands for.
+func (s *Stage) visit(step func(path, home string) error) (failures error) {
 	_ = filepath.WalkDir(filepath.Dir(s.top), func(path string, _ fs.DirEntry, _ error) error {
-		way, isInside := disk.Inside(s.top, strings.Replace(path, s.aside, s.Dir, 1))
-		home := filepath.Join(s.realTop, way)
-		info, err := os.Lstat(path)
-		isNew := isInside && err == nil && info.Mode().IsRegular() && info.ModTime().After(s.builtAt) && !disk.SameFile(path, home)
-		if isNew && (os.MkdirAll(filepath.Dir(home), 0o777) != nil || os.Rename(path, home) != nil) {
-			failures = errors.Join(failures, disk.CopyFile(path, home))
+		if way, isInside := disk.Inside(s.top, strings.Replace(path, s.aside, s.Dir, 1)); isInside {
+			failures = errors.Join(failures, step(path, filepath.Join(s.realTop, way)))
 		}
 		return nil
 	})
 	return failures
+}
+
+func copyIfRenamed(path, home string) error {
+	target, _ := os.Readlink(path)
+	if !filepath.IsAbs(target) || target == home || !disk.Exists(target) || disk.SameFile(target, home) {
+		return nil
+	}
+	if err := os.Remove(path); err != nil {
+		return err
+	}
+	if disk.IsDir(target) {
+		return os.CopyFS(path, os.DirFS(target))
+	}
+	return disk.CopyFile(target, path)
+}
+
+func (s *Stage) moveIfNew(path, home string) error {
+	info, err := os.Lstat(path)
+	isNew := err == nil && info.Mode().IsRegular() && info.ModTime().After(s.builtAt) && !disk.SameFile(path, home)
+	if isNew && (os.MkdirAll(filepath.Dir(home), 0o777) != nil || os.Rename(path, home) != nil) {
+		return disk.CopyFile(path, home)
+	}
+	return nil
 }
