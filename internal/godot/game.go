@@ -71,6 +71,11 @@ func (h Hook) PlayTime() (played time.Duration, started bool) {
 	return time.Duration(milliseconds) * time.Millisecond, err == nil
 }
 
+// AskToQuit has the game quit at one of its next frames.
+func (h Hook) AskToQuit() error {
+	return os.WriteFile(filepath.Join(h.Dir, "quit"), nil, 0o600)
+}
+
 // StartingIn returns args, which a was read from, for an engine that is to start in a stand-in for its project.
 // The engine takes --path out of what the game sees. It would not know a scene's file for a part of the stand-in.
 func (a Args) StartingIn(args []string, standIn string) []string {

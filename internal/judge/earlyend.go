@@ -87,7 +87,7 @@ func (j *Judge) watchProgress(activity supervise.Activity) (soon bool) {
 	}
 	// Files come last, since it takes time to look at them. An engine in the debugger will never finish one,
 	// and those of a run that ends at its first error are thrown away.
-	if still >= prospect.patience && (prospect == inDebugger || prospect == firstError || !j.wroteWithin(prospect.patience, activity)) {
+	if still >= prospect.patience && (prospect == inDebugger || prospect == firstError || !j.wroteWithin(prospect, activity)) {
 		p.endedAs = prospect
 	}
 	return prospect.patience < fullPatience || p.failedFrames > 0

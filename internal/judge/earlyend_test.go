@@ -109,7 +109,7 @@ func TestWhenARunIsEnded(t *testing.T) {
 func TestOnlyAFileOfTheRunsOwnIsProgress(t *testing.T) {
 	for file, isProgress := range map[string]bool{
 		"items.txt": true, "data/catalog.json": true, "quest_log.txt": true,
-		"game.LOG": false, "log.txt": false, "logs/today.txt": false, ".git/index": false, ".engine.lock.1": false,
+		"game.LOG": false, "log.txt": false, "logs/today.txt": true, ".git/index": false, ".engine.lock.1": false,
 	} {
 		subject := subjectOf(t, "4.5.stable", nil, map[string]string{file: ""})
 		// The trial's clock is faster than the real one, so for all of it the file has just changed.

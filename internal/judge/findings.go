@@ -45,6 +45,8 @@ func (j *Judge) Findings(command supervise.CommandResult, result supervise.Resul
 		notePluginErrors(&found)
 		if (result.Ending.Completed() && readAll) || j.tests.Failed() {
 			found.Errors = append(found.Errors, j.missingProof(found, command.Output)...)
+		} else if result.Ending == supervise.Interrupted && j.subject.InScript { // its `timeout` excuses no hung test
+			found.Errors = append(found.Errors, j.tests.MissingProof()...)
 		}
 	}
 	hadItsTime := result.Ending.Completed() || ranOutOfTime(result)

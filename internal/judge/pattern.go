@@ -90,7 +90,7 @@ func (p Pattern) matches(line []byte) bool {
 	return bytes.Contains(line, p.literal) && (p.re == nil || p.re.Match(line))
 }
 
-// firstMatch gives the first line of a block that matches, with or without its label.
+// firstMatch gives the first line of a block that matches, with or without its label. boundrun's own lines never do.
 func (p Pattern) firstMatch(lines []byte) (line []byte, found bool) {
 	for len(lines) > 0 {
 		at := bytes.Index(lines, p.literal)
@@ -101,7 +101,8 @@ func (p Pattern) firstMatch(lines []byte) (line []byte, found bool) {
 		line, lines, _ = bytes.Cut(lines[start:], []byte("\n"))
 		line = bytes.TrimRight(line, "\r")
 		label, unlabelled := cutLabel(line)
-		if p.matches(line) || (label != nil && p.matches(unlabelled)) {
+		isNestedRuns := hasPrefix(line, "boundrun: ")
+		if !isNestedRuns && (p.matches(line) || (label != nil && p.matches(unlabelled))) {
 			return line, true
 		}
 	}

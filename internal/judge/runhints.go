@@ -11,9 +11,12 @@ import (
 // runHints says what is known of the run as a whole, and what to do about it. It guesses at no cause.
 func (j *Judge) runHints(found verdict.Findings, failing []finding, result supervise.Result) (hints []string) {
 	if ranOutOfTime(result) && j.subject.Name == "" {
-		hints = append(hints, j.noEndHint(result), j.activityHint(result), j.tests.RunningHint())
+		if len(failing) == 0 { // or else an error may have stopped it short of its quit()
+			hints = append(hints, j.noEndHint(result))
+		}
+		hints = append(hints, j.activityHint(result), j.tests.RunningHint())
 		if file := j.progress.writtenFile; file != "" {
-			hints = append(hints, "it was not ended early, since it was writing "+j.subject.resourcePath(file))
+			hints = append(hints, "it was not ended early, since "+j.subject.resourcePath(file)+" was being written")
 		}
 	}
 	if ranOutOfTime(result) || j.progress.endedAs == testsOver {

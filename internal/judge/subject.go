@@ -55,6 +55,7 @@ type Subject struct {
 	Watched  bool   // a person is watching, so the run is never cut short
 	Compiles bool   // scripts are only loaded, in a game that has not started
 	Imported bool   // boundrun has just seen to the import
+	InScript bool   // a run's script has started it, and may end it as it would a server
 	RunFor   bool   // --run-for will end it
 	// NewUserDir is set if user:// may not exist yet, at which Godot 3 prints an error.
 	NewUserDir bool

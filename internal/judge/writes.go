@@ -16,42 +16,64 @@ import (
 )
 
 // wroteWithin reports whether the run has a file open for writing, or has lately changed one. Logs do not count.
-func (j *Judge) wroteWithin(patience time.Duration, activity supervise.Activity) bool {
+func (j *Judge) wroteWithin(prospect prospect, activity supervise.Activity) bool {
 	p := &j.progress
-	if p.writtenFile != "" && activity.Elapsed-p.writeAt < patience {
+	within := prospect.patience
+	if prospect == entryAborted { // a coroutine may still be writing, with pauses
+		within = max(within, min(fullPatience, activity.Elapsed))
+	}
+	if p.writtenFile != "" && activity.Elapsed-p.writeAt < within {
 		return true
 	}
-	file, age := j.subject.findWrite(activity.Members, patience)
+	file, age := j.subject.findOpenFile(activity.Members), time.Duration(0)
+	if file == "" {
+		file, age = j.subject.findChange(within, prospect.patience)
+	}
 	p.writtenFile = file
 	p.writeAt = activity.Elapsed - age
 	return file != ""
 }
 
-// findWrite gives a file that is being written, and how long ago that was last seen. It is empty if there is none.
-func (s Subject) findWrite(members []platform.Process, within time.Duration) (file string, age time.Duration) {
-	// boundrun's own are its output, if that goes to a file, and whatever its caller has handed down.
-	own, _ := platform.FilesOpenForWriting([]platform.Process{{PID: os.Getpid()}})
-	own = append(own, s.Args.LogFile)
-	counts := func(path string) bool {
-		isLock := strings.HasPrefix(filepath.Base(path), lock.FileName)
-		return !isLock && !isLog(path) && !slices.ContainsFunc(own, func(other string) bool { return disk.SameFile(path, other) })
-	}
+// HasFileOpen reports whether one of the processes has a file open for writing. Logs do not count.
+func (j *Judge) HasFileOpen(members []platform.Process) bool {
+	return j.subject.findOpenFile(members) != ""
+}
+
+func (s Subject) findOpenFile(members []platform.Process) string {
 	open, err := platform.FilesOpenForWriting(members)
 	if err != nil {
-		return "files that this system does not name", 0
+		return "a file that this system does not name"
 	}
-	if i := slices.IndexFunc(open, counts); i >= 0 {
-		return open[i], 0
+	if i := slices.IndexFunc(open, s.isWork); i >= 0 {
+		return open[i]
 	}
+	return ""
+}
 
-	// A script that opens and closes a file for each row is hardly ever seen with it open.
+// isWork spares logs, locks and boundrun's own files: its output, and whatever its caller has handed down.
+func (s Subject) isWork(path string) bool {
+	name := strings.ToLower(filepath.Base(path))
+	if filepath.Ext(name) == ".log" || name == "log.txt" || strings.HasPrefix(name, lock.FileName) {
+		return false
+	}
+	own, _ := platform.FilesOpenForWriting([]platform.Process{{PID: os.Getpid()}})
+	return !slices.ContainsFunc(append(own, s.Args.LogFile), func(other string) bool { return disk.SameFile(path, other) })
+}
+
+// findChange gives a file or folder that has lately changed, and how long ago. It is empty if there is none.
+// A script that opens and closes a file for each row is hardly ever seen with it open.
+func (s Subject) findChange(filesWithin, foldersWithin time.Duration) (file string, age time.Duration) {
 	for root, isSearchedWhole := range s.placesToWatch() {
 		_ = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			if err != nil || file != "" || (entry.IsDir() && (entry.Name() == ".git" || entry.Name() == "node_modules")) {
+			if err != nil || file != "" || (entry.IsDir() && slices.Contains([]string{".git", "node_modules", "shader_cache"}, entry.Name())) {
 				return fs.SkipDir
 			}
+			within := filesWithin
+			if entry.IsDir() {
+				within = foldersWithin
+			}
 			isStored := entry.IsDir() || entry.Type().IsRegular() // as opposed to a terminal or a pipe
-			if info, err := entry.Info(); err == nil && isStored && time.Since(info.ModTime()).Abs() < within && counts(path) {
+			if info, err := entry.Info(); err == nil && isStored && time.Since(info.ModTime()).Abs() < within && s.isWork(path) {
 				file, age = path, max(time.Since(info.ModTime()), 0)
 			}
 			if entry.IsDir() && path != root && !isSearchedWhole {
@@ -76,9 +98,4 @@ func (s Subject) placesToWatch() map[string]bool {
 		}
 	}
 	return places
-}
-
-func isLog(path string) bool {
-	path = strings.ToLower(path)
-	return filepath.Ext(path) == ".log" || filepath.Base(path) == "log.txt" || filepath.Base(filepath.Dir(path)) == "logs"
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"boundrun/internal/godot"
+	"boundrun/internal/judge"
 	"boundrun/internal/verdict"
 	"boundrun/limits"
 	"boundrun/supervise"
@@ -19,22 +20,23 @@ const (
 
 // frameCounter is the judge of a game that must run frames. It ends the run when they stop, or the game has played for --run-for.
 type frameCounter struct {
-	supervise.Observer
+	*judge.Judge
 	wanted    time.Duration // 0 for a driven game, which its driver ends
 	mayFreeze bool          // a person is watching, and may have stopped the game
 	hook      godot.Hook
 
-	mu           sync.Mutex
-	started      bool
-	played       time.Duration
-	firstFrameAt time.Duration
-	lastFrameAt  time.Duration
-	megabytes    uint64
+	mu            sync.Mutex
+	started       bool
+	played        time.Duration
+	firstFrameAt  time.Duration
+	lastFrameAt   time.Duration
+	askedToQuitAt time.Duration
+	megabytes     uint64
 }
 
 // Advise adds to the judge's advice what the frames show.
 func (c *frameCounter) Advise(activity supervise.Activity) supervise.Advice {
-	advice := c.Observer.Advise(activity)
+	advice := c.Judge.Advise(activity)
 	played, started := c.hook.PlayTime()
 	now := activity.Elapsed
 
@@ -66,7 +68,7 @@ func (c *frameCounter) Advise(activity supervise.Activity) supervise.Advice {
 	switch {
 	case !c.started || advice.Stop || advice.Finishing:
 	case c.played >= c.wanted:
-		advice.Stop = true
+		advice.Stop = !c.isClosingFiles(activity)
 	case !c.mayFreeze && now-c.firstFrameAt >= c.wanted && now-c.lastFrameAt >= frozenAfter:
 		advice.Hang = fmt.Sprintf("the game froze after %s of play, and ran no frame for %s",
 			limits.FormatDuration(c.played), limits.FormatDuration(frozenAfter))
@@ -74,6 +76,15 @@ func (c *frameCounter) Advise(activity supervise.Activity) supervise.Advice {
 		advice.PollFast = true
 	}
 	return advice
+}
+
+// isClosingFiles gives a game that has a file open for writing the time to quit, which saves what it has buffered.
+func (c *frameCounter) isClosingFiles(activity supervise.Activity) bool {
+	const patience = 3 * time.Second
+	if c.askedToQuitAt == 0 && c.HasFileOpen(activity.Members) && c.hook.AskToQuit() == nil {
+		c.askedToQuitAt = activity.Elapsed
+	}
+	return c.askedToQuitAt != 0 && activity.Elapsed-c.askedToQuitAt < patience
 }
 
 // isLoading tells a slow start from an endless loop: a load waits for something, or takes up memory.
@@ -96,13 +107,16 @@ func (c *frameCounter) explain(facts *verdict.Facts) {
 	defer c.mu.Unlock()
 	played = max(played, c.played)
 	wanted := limits.FormatDuration(c.wanted)
+	stoodStill := facts.Result.Elapsed-c.lastFrameAt > 2*time.Second
 	switch ending := facts.Result.Ending; {
 	case played >= c.wanted:
 	case ending == supervise.Exited && exitedWell(facts):
 		facts.AddNotes(fmt.Sprintf("the game quit by itself after %s of play, before the %s of --run-for", limits.FormatDuration(played), wanted))
 	case ending == supervise.TimedOut && !started && !c.started:
 		facts.Hints = append(facts.Hints, "the game never ran a frame: it is stuck in its start, as in _init or _ready, or needs a longer --timeout to load")
-	case ending == supervise.TimedOut && facts.Result.Elapsed-c.lastFrameAt > 2*time.Second:
+	case ending == supervise.Interrupted && stoodStill && !c.mayFreeze: // a script's `timeout` excuses no freeze
+		facts.AddError(fmt.Sprintf("the game was running no frames when it was told to end, after %s of play", limits.FormatDuration(played)), "")
+	case ending == supervise.TimedOut && stoodStill:
 		facts.Hints = append(facts.Hints, fmt.Sprintf("the game froze after %s of play", limits.FormatDuration(played)))
 	case ending == supervise.TimedOut:
 		facts.Hints = append(facts.Hints, fmt.Sprintf("the game had played %s of the %s of --run-for, which counts from the first frame", limits.FormatDuration(played), wanted))

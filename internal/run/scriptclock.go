@@ -1,7 +1,9 @@
 package run
 
 import (
+	"bytes"
 	"cmp"
+	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -27,12 +29,16 @@ type scriptClock struct {
 	sawEngine  bool
 	countsFrom time.Duration
 	busyUntil  time.Duration
+	readBytes  map[string]int // of each engine's log
 }
 
 // Advise adds to the judge's advice that the time is up.
 func (c *scriptClock) Advise(activity supervise.Activity) supervise.Advice {
 	const longIdle = 5 * time.Second // only then can the answer matter, and it takes reading
 	activity.Stalled = activity.Stalled || (activity.IdleFor > longIdle && c.enginesAreWell())
+	if c.script.options.Rules.Until.IsSet() {
+		c.readEngineLogs()
+	}
 	advice := c.Observer.Advise(activity)
 	runFor := c.script.options.RunFor
 	if runFor == 0 {
@@ -52,6 +58,18 @@ func (c *scriptClock) Advise(activity supervise.Activity) supervise.Advice {
 	advice.Stop = advice.Stop || (left <= 0 && !advice.Finishing)
 	advice.PollFast = advice.PollFast || left < betweenEngines
 	return advice
+}
+
+// readEngineLogs shows --until the new lines of the script's engines, wherever the script has sent them.
+func (c *scriptClock) readEngineLogs() {
+	for _, engine := range c.script.engines.List() {
+		if info, err := os.Stat(engine.Log()); err == nil && info.Size() > int64(c.readBytes[engine.Log()]) {
+			log, _ := os.ReadFile(engine.Log())
+			end := bytes.LastIndexByte(log, '\n') + 1
+			c.script.judge.ReadForExpectations(log[min(c.readBytes[engine.Log()], end):end])
+			c.readBytes[engine.Log()] = end
+		}
+	}
 }
 
 func (c *scriptClock) seesEngine(activity supervise.Activity) bool {

@@ -19,7 +19,7 @@ func (s *start) readEngineReports(result supervise.Result) []verdict.Report {
 		report, err := engine.Report()
 		wasAskedForStack := result.StackRequested && report.Status == verdict.Crashed
 		wasCutOff := err != nil || wasAskedForStack
-		if wasCutOff || len(s.options.Rules.Expect) > 0 {
+		if wasCutOff || len(s.options.Rules.Expect) > 0 || s.options.Rules.Until.IsSet() {
 			log, _ := os.ReadFile(engine.Log()) // one that never started has none
 			s.judge.ReadForExpectations(log)
 			if wasCutOff {

@@ -122,6 +122,7 @@ func (s *start) addJudge() {
 		Autoload:   s.autoload,
 		Compiles:   s.onlyLoads(),
 		Imported:   s.isInternal || s.imported,
+		InScript:   s.job.Shim.FromScript(),
 		RunFor:     s.options.RunFor > 0,
 		UserDir:    s.userDir.UserDir,
 	}
@@ -139,10 +140,10 @@ func (s *start) addJudge() {
 	s.command.Observer = s.judge
 	switch {
 	case s.frames != nil:
-		s.frames.Observer = s.judge
+		s.frames.Judge = s.judge
 		s.command.Observer = s.frames
 	case s.engines != "":
-		s.command.Observer = &scriptClock{Observer: s.judge, script: s}
+		s.command.Observer = &scriptClock{Observer: s.judge, script: s, readBytes: map[string]int{}}
 	}
 }
 

@@ -68,5 +68,7 @@ func _count_frame() -> void:
 	_played = 0 if _played < 0 else _played + int(min(now - _written_at, LONGEST_FRAME_MSEC))
 	_written_at = now
 	var file: File = File.new()
+	if file.file_exists(_dir.plus_file("quit")) and Engine.get_main_loop() is SceneTree:
+		(Engine.get_main_loop() as SceneTree).quit()
 	if file.open(_dir.plus_file("played"), File.WRITE) == OK:
 		file.store_string(str(_played))

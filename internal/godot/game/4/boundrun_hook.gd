@@ -60,6 +60,8 @@ func _count_frame() -> void:
 		return
 	_played = 0 if _played < 0 else _played + mini(now - _written_at, LONGEST_FRAME_MSEC)
 	_written_at = now
+	if FileAccess.file_exists(_dir.path_join("quit")) and Engine.get_main_loop() is SceneTree:
+		(Engine.get_main_loop() as SceneTree).quit()
 	var file: FileAccess = FileAccess.open(_dir.path_join("played"), FileAccess.WRITE)
 	if file != null:
 		var _stored: Variant = file.call("store_string", str(_played))  # it returns nothing before 4.4
