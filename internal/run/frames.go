@@ -2,6 +2,7 @@ package run
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"boundrun/internal/judge"
 	"boundrun/internal/verdict"
 	"boundrun/limits"
+	"boundrun/platform"
 	"boundrun/supervise"
 )
 
@@ -109,7 +111,12 @@ func (c *frameCounter) explain(facts *verdict.Facts) {
 	wanted := limits.FormatDuration(c.wanted)
 	stoodStill := facts.Result.Elapsed-c.lastFrameAt > 2*time.Second
 	switch ending := facts.Result.Ending; {
+	case c.askedToQuitAt != 0:
+		facts.Hints = append(facts.Hints, "the game had a file open for writing at the end of --run-for, so it was asked to quit")
 	case played >= c.wanted:
+	case ending == supervise.Exited && slices.ContainsFunc(facts.Result.Swept, func(p platform.Process) bool { return godot.IsEngine(p.Name) }):
+		facts.AddError(fmt.Sprintf("the game quit after %s of play and left another engine running, as a restart does, so its result is unknown",
+			limits.FormatDuration(played)), "")
 	case ending == supervise.Exited && exitedWell(facts):
 		facts.AddNotes(fmt.Sprintf("the game quit by itself after %s of play, before the %s of --run-for", limits.FormatDuration(played), wanted))
 	case ending == supervise.TimedOut && !started && !c.started:
