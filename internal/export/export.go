@@ -51,7 +51,7 @@ func exportAndInspect(ctx context.Context, job *run.Job) verdict.Facts {
 	if len(facts.Evidence.Produced) > listed {
 		e.inspectPackage(ctx, &facts)
 	}
-	if verdict.Conclude(facts).Status != verdict.Passed {
+	if !facts.Pass() {
 		forgetConversions(job.Project())
 	}
 	return facts
