@@ -2,6 +2,7 @@ package play
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,7 +25,10 @@ var (
 		"OS.create_process", "OS.create_instance", "OS.set_restart_on_exit", "OS.is_process_running", "OS.kill",
 		"OS.move_to_trash", "OS.alert", "DisplayServer.clipboard_set", "DisplayServer.clipboard_set_primary",
 	}
-	timedCalls = []string{"Time.get_ticks_msec", "Time.get_ticks_usec", "ResourceLoader.load_threaded_get_status"}
+	timedCalls  = []string{"Time.get_ticks_msec", "Time.get_ticks_usec", "ResourceLoader.load_threaded_get_status"}
+	screenCalls = []string{
+		"Input.mouse_mode", "Input.get_mouse_mode", "Input.set_mouse_mode", "DisplayServer.window_get_size", "DisplayServer.screen_get_size",
+	}
 )
 
 // The first two arguments of a method with one of these names go through the fence, whatever it is called on.
@@ -64,16 +68,18 @@ type edit struct {
 
 // builtInScripts rewrites the scripts inside a scene or resource.
 func (r *rewriter) builtInScripts(text string) string {
-	const key = "\nscript/source = \""
-	parts := strings.Split(text, key)
-	for i, part := range parts[1:] {
-		end := gdscript.StringLength(part, `"`)
-		source := strings.NewReplacer(`\"`, `"`, `\\`, `\`).Replace(part[:end])
-		if rewritten := r.script(source); rewritten != source {
-			parts[i+1] = strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(rewritten) + part[end:]
-		}
+	if !strings.Contains(text, "script/source") { // a search by pattern is slow in a large scene
+		return text
 	}
-	return strings.Join(parts, key)
+	builtIn := regexp.MustCompile(`(?ms)^\s*script/source\s*=\s*"((?:[^"\\]|\\.)*)"`)
+	return builtIn.ReplaceAllStringFunc(text, func(property string) string {
+		key, quoted, _ := strings.Cut(strings.TrimSuffix(property, `"`), `"`)
+		source := strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\n`, "\n", `\t`, "\t").Replace(quoted)
+		if rewritten := r.script(source); rewritten != source {
+			return key + `"` + strings.NewReplacer(`"`, `\"`, `\`, `\\`).Replace(rewritten) + `"`
+		}
+		return property
+	})
 }
 
 func (r *rewriter) script(source string) string {
@@ -107,22 +113,27 @@ func (r *rewriter) noteInput(token gdscript.Token) {
 	}
 }
 
-// steady makes the dice and the clock at the word i follow the seed and the frames, and gives a game that is not drawn its pictures.
+// steady makes the dice and the clock at the word i follow the seed and the frames, and gives a game that is not drawn a screen.
 func (r *rewriter) steady(i int) {
 	first, hasOperand := r.operand(i)
 	isCalled := r.At(i+1).Is("(") && r.At(i+2).Is(")")
 	switch word := r.Tokens[i]; {
-	case r.isCall(i, timedCalls) && !r.task.RealTime:
+	case r.isCall(i, screenCalls) || (r.isCall(i, timedCalls) && !r.task.RealTime):
 		r.replace(i, i, chance)
 	case r.isNew(i, "RandomNumberGenerator"):
 		r.wrap(i, i+4, chance+".seeded(", ")")
-	case word.Is("randomize") && isCalled && hasOperand && first == 0:
+	case word.Is("randomize") && isCalled && hasOperand && !r.At(first-1).Is(":="): // which needs the type of a game's own method
 		r.wrap(first, i-2, chance+".for_randomize(", ")")
 	case word.Is("randomize") && isCalled && !r.At(i-1).Is(".") && !strings.Contains(r.source, "func randomize("):
 		r.replace(i, i, "randi")
-	case word.Is("get_texture") && isCalled && hasOperand && r.At(i+4).Is("get_image"):
-		r.wrap(first, i+2, chance+".drawn(", ")")
+	case word.Is("get_image") && isCalled && hasOperand && isTexture(r.source[:r.Spans[i-2].End]):
+		r.wrap(first, i-2, chance+".drawn(", ")")
 	}
+}
+
+// isTexture goes by the last name in the text, since a game's own class may have a get_image too.
+func isTexture(text string) bool {
+	return strings.HasSuffix(text, "texture()") || strings.HasSuffix(text, "texture") || strings.HasSuffix(text, "tex")
 }
 
 // fenceIn keeps what the word i names from reaching outside.

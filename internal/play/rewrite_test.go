@@ -23,6 +23,7 @@ func TestRewriting(t *testing.T) {
 		"peer.call('create_client', a)":      "peer.call('create_client', F.host(peer, &'create_client', a))",
 		"all.map(DirAccess.remove_absolute)": "all.map(F.callable(DirAccess.remove_absolute, &'file', DirAccess, &'remove_absolute'))",
 		"dice.randomize()":                   "C.for_randomize(dice).randomize()",
+		"if a: dice.randomize()":             "if a: C.for_randomize(dice).randomize()",
 		"f(RandomNumberGenerator.new())":     "f(C.seeded(RandomNumberGenerator.new()))",
 
 		// These are the game's own.

@@ -1,7 +1,13 @@
 extends Object
-# The dice, the clock and the pictures of a game that is played. Its rewritten scripts call these in place of the engine's.
+# The dice, the clock and the screen of a game that is played. Its rewritten scripts call these in place of the engine's.
 
-static var _skipped_usec: int = 0
+const FRAME_USEC: int = 16667
+
+static var mouse_mode: Input.MouseMode = Input.MOUSE_MODE_VISIBLE  # a headless engine forgets it
+static var _usec: int = 1000000  # the latest reading of the clock; an engine takes about this long to start
+static var _frame: int = -1  # of that reading
+static var _frame_usec: int = _usec  # the first reading in that frame
+static var _real_usec: int = 0  # when that was taken
 
 
 # Gives what randomize() is to be called on: spare dice in place of the game's.
@@ -14,13 +20,15 @@ static func seeded(dice: RandomNumberGenerator) -> RandomNumberGenerator:
 	return dice
 
 
-# The clock keeps up with the frames, and still runs within one, since a script may loop until it has moved.
-static func keep_up_with(game_usec: int) -> void:
-	_skipped_usec = maxi(_skipped_usec, game_usec - Time.get_ticks_usec())
-
-
+# The clock goes by the frames. It runs on from a frame's first reading, since a script may loop until it has moved.
 static func get_ticks_usec() -> int:
-	return Time.get_ticks_usec() + _skipped_usec
+	var now: int = Time.get_ticks_usec()
+	if _frame != Engine.get_process_frames():
+		_frame_usec = maxi(_usec, _frame_usec + (Engine.get_process_frames() - _frame) * FRAME_USEC)
+		_frame = Engine.get_process_frames()
+		_real_usec = now
+	_usec = _frame_usec + now - _real_usec
+	return _usec
 
 
 static func get_ticks_msec() -> int:
@@ -40,3 +48,20 @@ static func drawn(texture: Texture2D) -> Texture2D:
 	if texture is ViewportTexture and DisplayServer.get_name() == "headless":
 		return ImageTexture.create_from_image(Image.create(texture.get_width(), texture.get_height(), false, Image.FORMAT_RGBA8))
 	return texture
+
+
+static func get_mouse_mode() -> Input.MouseMode:
+	return mouse_mode
+
+
+static func set_mouse_mode(mode: Input.MouseMode) -> void:
+	mouse_mode = mode
+
+
+# To a headless engine, the window and the screen have no size.
+static func window_get_size(_window: int = 0) -> Vector2i:
+	return Engine.get_main_loop().root.size
+
+
+static func screen_get_size(_screen: int = 0) -> Vector2i:
+	return Vector2i(1920, 1080)

@@ -1,7 +1,6 @@
 extends Node
 # Takes the steps of the task.json beside it, and keeps a journal there. See journal.go.
 
-const Chance := preload("boundrun_chance.gd")
 const Explorer := preload("boundrun_explorer.gd")
 const Fence := preload("boundrun_fence.gd")
 const Hands := preload("boundrun_hands.gd")
@@ -26,7 +25,6 @@ var _is_over: bool = false
 var _clickable: Array = []
 var _out_of_reach: Array = []  # what a click has failed on
 var _noted: Dictionary = {}  # what the journal or the log needs only once
-var _began_usec: int = 0
 
 
 # It is the first autoload, so no script of the game's has rolled a die or reached outside.
@@ -36,8 +34,15 @@ func _init() -> void:
 		Fence.outside = _task.outside
 		OS.set_script(Fence)
 		DisplayServer.set_script(Fence)
+	_size_the_window()
 	_tree.node_added.connect(_on_node_added)
 	_root.child_order_changed.connect(_hide_from_the_game, CONNECT_ONE_SHOT)
+
+
+# A headless one is tiny, and is made so again when the tree starts.
+func _size_the_window() -> void:
+	if DisplayServer.get_name() == "headless":
+		_root.size = Vector2i(_window_side("width"), _window_side("height"))
 
 
 static func _window_side(side: String) -> int:
@@ -58,8 +63,7 @@ func _notification(what: int) -> void:
 
 
 func _enter_tree() -> void:
-	if DisplayServer.get_name() == "headless":  # its window is 64 by 64
-		_root.size = Vector2i(_window_side("width"), _window_side("height"))
+	_size_the_window()
 	_journal = FileAccess.open(_dir.path_join("journal"), FileAccess.WRITE)
 	_note("the start")
 
@@ -71,11 +75,8 @@ func _exit_tree() -> void:
 
 
 func _ready() -> void:
-	_began_usec = Time.get_ticks_usec()
+	var failure: String = _why_scene_is_wrong()
 	await _hands.wait(50)  # containers lay their controls out in the first frames
-	var failure: String = ""
-	if _task.get("scene", "").begins_with("uid://") and not ResourceUID.has_id(ResourceUID.text_to_id(_task.scene)):
-		failure = "no scene has the id " + _task.scene  # the engine has started the main scene, without a word
 	while failure.is_empty() and _step < _task.steps.size() and not _is_over:
 		_look()
 		_note("step %d" % (_step + 1))
@@ -93,6 +94,14 @@ func _ready() -> void:
 	_tree.quit()
 
 
+# For an id that is no scene's, the engine starts the main scene without a word.
+func _why_scene_is_wrong() -> String:
+	if not _task.get("scene", "").begins_with("uid://"):
+		return ""
+	var id: int = ResourceUID.text_to_id(_task.scene)
+	return "" if ResourceUID.has_id(id) and ResourceUID.get_id_path(id) == _screen.scene() else "no scene has the id " + _task.scene
+
+
 # As when a player closes the game's window, other windows and dialogs are not told.
 func _ask_to_close(node: Node) -> void:
 	node.notification(NOTIFICATION_WM_CLOSE_REQUEST)
@@ -102,7 +111,8 @@ func _ask_to_close(node: Node) -> void:
 
 
 func _process(_delta: float) -> void:
-	Chance.keep_up_with(_began_usec + _hands.millis() * 1000)
+	if DisplayServer.get_name() == "headless":  # it draws no frame, and a game may wait for one
+		RenderingServer.frame_post_draw.emit.call_deferred()
 	if _tree.current_scene != null and _is_new("tree of " + _screen.scene()):
 		_look()
 		_note("in " + _screen.scene())
@@ -208,7 +218,7 @@ func _wait_until(condition: String, within_msec: float) -> String:
 		if ProjectSettings.has_setting("autoload/" + autoload.name):
 			named[autoload.name] = autoload
 	var expression: Expression = Expression.new()
-	if expression.parse(condition, named.keys()) != OK:
+	if expression.parse("(%s)" % condition, named.keys()) != OK:  # without brackets, it drops an end that it does not understand
 		return "cannot read `%s`: %s" % [condition, expression.get_error_text()]
 	var end: float = _hands.millis() + within_msec
 	while true:

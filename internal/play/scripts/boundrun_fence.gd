@@ -29,14 +29,15 @@ static func file(receiver: Variant, method: StringName, value: Variant) -> Varia
 	if not (value is String or value is StringName) or not _is_engines(receiver, method):
 		return value
 	var path: String = ProjectSettings.globalize_path(value)
-	if path.is_relative_path() and ".." not in path or "://" in path:
+	var climbs: bool = ".." in String(value).replace("\\", "/").split("/")
+	if path.is_relative_path() and not climbs or "://" in path:
 		return value
 	if path.is_relative_path():
 		path = ProjectSettings.globalize_path(receiver.get_current_dir() if receiver is DirAccess else "res://").path_join(path)
 	path = path.simplify_path()
 	for own: String in [ProjectSettings.globalize_path("res://"), OS.get_user_data_dir(), outside]:
 		if (path + "/").begins_with(own.simplify_path() + "/"):
-			return path if ".." in value else value
+			return path if climbs else value
 	hold_back("files outside")
 	var inside: String = outside.path_join(path.replace(":", ""))
 	var folder: String = path if DirAccess.dir_exists_absolute(path) else path.get_base_dir()
