@@ -24,10 +24,10 @@ func actionsAskedBy(e *gdscript.Expr) []*gdscript.Expr {
 }
 
 func (n *names) checkActions(e *gdscript.Expr) {
-	for _, arg := range n.choicesOf(actionsAskedBy(e)) {
-		s, name := &n.actions, n.nameOf(arg)
-		if name.text != "" && !name.isIn(s.defined) && !name.isIn(s.made) && !s.tested[name.text][n.fileOf(e)] && n.isEngines(e) {
-			n.reportAsked(arg, !n.maySupply(s, name.text, n.fileOf(e)) && (name.isWhole || len(s.makers) == 0), "the input map has no action %s", name).
+	s := &n.actions
+	for _, name := range n.namesAskedBy(actionsAskedBy(e)) {
+		if !name.isIn(s.defined) && !name.isIn(s.made) && !s.tested[name.text][n.fileOf(e)] && n.isEngines(e) {
+			n.reportAsked(name.at, !n.maySupply(s, name.text, n.fileOf(e)) && (name.isWhole || len(s.makers) == 0), "the input map has no action %s", name).
 				about(name.text, func() []string { return sortedKeys(s.defined) })
 		}
 	}

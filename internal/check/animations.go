@@ -3,8 +3,10 @@ package check
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
+	"boundrun/internal/check/scenefile"
 	"boundrun/internal/gdscript"
 )
 
@@ -21,13 +23,13 @@ func animationAskedBy(e *gdscript.Expr) []*gdscript.Expr {
 }
 
 func (n *names) checkAnimation(e *gdscript.Expr) {
-	for _, arg := range n.choicesOf(animationAskedBy(e)) {
-		s, name, player := &n.animations, n.nameOf(arg), n.receiverOf(e)
-		bare := askedName{name.text[strings.LastIndex(name.text, "/")+1:], name.isWhole} // without its library
+	for _, name := range n.namesAskedBy(animationAskedBy(e)) {
+		s, player := &n.animations, n.receiverOf(e)
+		bare := askedName{name.at, name.text[strings.LastIndex(name.text, "/")+1:], name.isWhole} // without its library
 		isPlayer := player.object.member("animation_finished") != nil
 		mayBePlayer := isPlayer || (e.IsCall && !player.isExact() && name.isWhole && !n.mayBeForeign(e))
 		isSeenTo := s.tested[name.text][n.fileOf(e)] || bare.isIn(s.made)
-		if name.text == "" || name.text == "[stop]" || !mayBePlayer || !n.isEngines(e) || isSeenTo {
+		if name.text == "[stop]" || !mayBePlayer || !n.isEngines(e) || isSeenTo {
 			continue
 		}
 		own := set{}
@@ -48,7 +50,21 @@ func (n *names) checkAnimation(e *gdscript.Expr) {
 		default:
 			continue
 		}
-		n.reportAsked(arg, isCertain && !n.maySupply(s, bare.text, n.fileOf(e)), "%s %s", lack, name).
+		isBinary := func(file string) bool { return extension(file) == ".res" }
+		mayBeLoaded := len(s.makers) > 0 && (n.hasUnreadScenes || slices.ContainsFunc(n.files, isBinary))
+		n.reportAsked(name.at, isCertain && !mayBeLoaded && !n.maySupply(s, bare.text, n.fileOf(e)), "%s %s", lack, name).
 			about(name.text, func() []string { return sortedKeys(own) })
+	}
+}
+
+// checkFirstAnimations looks at those that a scene gives a node. A sprite refuses a wrong one at once; autoplay waits for the scripts.
+func (b *sceneBuilder) checkFirstAnimations(at *node, entry *scenefile.Entry) {
+	class := b.engineClass(at.class)
+	for _, property := range []scenefile.Property{entry.Property("animation"), entry.Property("autoplay")} {
+		name := scenefile.FirstString(property.Value)
+		if name != "" && name != "default" && b.areChecked && (object{class}).member(property.Name) != nil && !slices.Contains(at.animations, name) {
+			b.note(property.Line, certainIf(property.Name == "animation" && class.members["sprite_frames"] != nil), "the node %q has no animation %q", at.name, name).
+				about(name, func() []string { return at.animations })
+		}
 	}
 }

@@ -10,16 +10,8 @@ import (
 
 // classOutline is one of the engine's classes, without what it inherits.
 type classOutline struct {
-	Base       string                `json:"base"`
-	Methods    map[string][3]int     `json:"methods"` // its arguments, how many of them have defaults, and its flags
-	Signals    map[string][]argument `json:"signals"`
-	Properties []string              `json:"properties"`
-	Constants  []string              `json:"constants"`
-}
-
-type argument struct {
-	Type  int    `json:"type"`
-	Class string `json:"class_name"`
+	Base    string                           `json:"base"`
+	Members map[string]*gdscript.Declaration `json:"members"`
 }
 
 // class is one of the engine's, or one that a script declares.
@@ -50,7 +42,7 @@ func newClasses(in *inspection) *classes {
 		byName: map[string][]*class{}, definers: map[string][]*class{}, opaque: &class{isOpaque: true},
 	}
 	for name, outline := range in.answer.Classes {
-		all.ofEngine[name] = all.add(&class{name: name, members: outline.members()})
+		all.ofEngine[name] = all.add(&class{name: name, members: outline.Members})
 	}
 	for name, outline := range in.answer.Classes {
 		all.ofEngine[name].base = all.ofEngine[outline.Base]
@@ -71,33 +63,6 @@ func newClasses(in *inspection) *classes {
 		}
 	}
 	return all
-}
-
-func (o classOutline) members() map[string]*gdscript.Declaration {
-	const takesAnyNumber = 16 // METHOD_FLAG_VARARG in Godot 4
-	members := map[string]*gdscript.Declaration{}
-	for _, name := range o.Constants {
-		members[name] = &gdscript.Declaration{Kind: gdscript.Constant}
-	}
-	for name, arguments := range o.Signals {
-		passed := gdscript.Parameters{Max: len(arguments)}
-		for _, a := range arguments {
-			typeName := cmp.Or(itemAt([]string{"", "bool", "int", "float", "String"}, a.Type), a.Class)
-			passed.Each = append(passed.Each, &gdscript.Declaration{Type: typeName})
-		}
-		members[name] = &gdscript.Declaration{Kind: gdscript.Signal, Parameters: passed}
-	}
-	for name, method := range o.Methods {
-		takes := gdscript.Parameters{Min: method[0] - method[1], Max: method[0]}
-		if method[2]&takesAnyNumber != 0 {
-			takes.Max = gdscript.AnyNumber
-		}
-		members[name] = &gdscript.Declaration{Kind: gdscript.Function, IsTyped: true, Parameters: takes}
-	}
-	for _, name := range o.Properties {
-		members[name] = cmp.Or(members[name], &gdscript.Declaration{IsTyped: true})
-	}
-	return members
 }
 
 func (all *classes) add(c *class) *class {

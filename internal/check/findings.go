@@ -88,7 +88,7 @@ func (in *inspection) askEngine(ctx context.Context, job *run.Job, facts *verdic
 func (in *inspection) addFindings(facts *verdict.Facts) {
 	const maxSuggestions = 100 // each is a search through many names
 	slices.SortStableFunc(in.findings, func(a, b *finding) int {
-		return cmp.Or(cmp.Compare(a.severity, b.severity), cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line))
+		return cmp.Or(cmp.Compare(a.severity, b.severity), cmp.Compare(a.file, b.file), cmp.Compare(a.line, b.line), cmp.Compare(a.name, b.name))
 	})
 	var errors, warnings, ignored []verdict.Error
 	listed := set{}

@@ -14,13 +14,14 @@ type index struct {
 	written      map[*gdscript.Declaration]bool // variables that hold the path of a file to write
 	assigned     set                            // members that a script sets on another object
 	emitted      map[string][]int               // for each signal, the numbers of arguments that it is emitted with
+	relayed      set                            // signals whose emit is handed on, to be called with whatever comes
 	namesByClass bool                           // a script has the engine name a new node after its class
 }
 
 func newIndex() *index {
 	return &index{
 		mentions: map[string]set{}, strings: map[string][]*gdscript.Expr{}, onlyUses: map[*gdscript.Expr]bool{},
-		written: map[*gdscript.Declaration]bool{}, assigned: set{}, emitted: map[string][]int{},
+		written: map[*gdscript.Declaration]bool{}, assigned: set{}, relayed: set{}, emitted: map[string][]int{},
 	}
 }
 
@@ -44,8 +45,8 @@ func (n *names) addToIndex(e *gdscript.Expr) {
 		n.declarationOf(e).Varies = true
 	case e.Text == "emit" && e.IsCall && e.Of != nil:
 		n.emitted[e.Of.Text] = append(n.emitted[e.Of.Text], len(e.Args))
-	case e.Text == "emit_signal":
-		n.emitted[e.Arg(0).Text] = append(n.emitted[e.Arg(0).Text], len(e.Args)-1)
+	case e.Text == "emit" && e.Of != nil && e.User != nil && e.User.Of != e:
+		n.relayed[e.Of.Text] = true
 	case e.Text == "add_child":
 		own := n.ofText[e.Scope.Class]
 		own.addsChildrenEarly = own.addsChildrenEarly || e.Scope.Name == "_init"

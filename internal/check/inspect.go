@@ -45,7 +45,7 @@ func (p *project) inspect(ctx context.Context, job *run.Job) verdict.Facts {
 		facts.CheckErrors = append(facts.CheckErrors, describeEarlyStop(output.Transcript))
 		return facts
 	}
-	in.rememberClasses(job.Engine().Memo)
+	in.rememberClasses(job.Engine().Memo, output.Dir)
 	maps.Copy(p.pathsByID, in.answer.IDs)
 	in.findUnloadedExtensions(&facts)
 	in.readTranscript(output.Transcript, in.checkNeeds(), &facts)
@@ -92,10 +92,9 @@ func (p *project) describe(facts *verdict.Facts) {
 	for _, script := range p.scripts {
 		facts.Evidence.Scripts = append(facts.Evidence.Scripts, artifact.DescribeScript(script, p.Dir, verdict.Compiled))
 	}
-	p.skipUnusedIncludes(p.usedIncludes())
 	facts.Evidence.Skipped = slices.Concat(p.skipped, facts.Evidence.Skipped)
-	if note := p.note(); note != "" {
-		facts.AddNotes(note)
+	for _, sort := range sortedKeys(p.unchecked) {
+		facts.AddNotes("not checked: " + phrase.Count(p.unchecked[sort], sort))
 	}
 	scripts, scenes := phrase.Count(len(p.scripts), "script"), phrase.Count(len(p.resources), "scene")
 	if facts.Detail == "" {

@@ -23,29 +23,14 @@ func parseUnresolved(at place, warning string) (unresolvedMember, bool) {
 	return unresolvedMember{at, kind, strings.TrimSuffix(parts[1], "()"), parts[3]}, true
 }
 
-// checkMember looks at what the compiler cannot: the members of a node that the scenes show, and those that a string names.
+// checkMember looks at what the compiler cannot: the members of an object whose very class is known, and those that a string names.
 func (n *names) checkMember(e *gdscript.Expr) {
 	receiver := n.receiverOf(e)
-	if n.hasExactOwner(e) && receiver.object.lacks(e.Text) && !n.maySwap(e, receiver) {
-		n.reportMember(e, e.Text, kindOfUse(e), receiver.object)
-	}
-	var kind string
-	owner, written := receiver.object, e.Arg(0)
-	switch e.Text {
-	case "Callable":
-		kind, owner, written = "method", n.objectOf(e.Arg(0)), e.Arg(1)
-	case "connect", "disconnect", "is_connected", "emit_signal":
-		kind = "signal"
-	case "call", "call_deferred", "callv", "rpc":
-		kind = "method"
-	case "set_deferred":
-		kind = "property"
-	default:
+	if !receiver.object.lacks(e.Text) || n.maySwap(e, receiver) {
 		return
 	}
-	name, isKnown := n.textOf(written)
-	if isKnown && !mayBeMadeUp(name) && owner.lacks(name) && !isVague(owner[0].name) && !n.anyHeirHas(owner, name) {
-		n.reportMember(e, name, kind, owner)
+	if n.hasExactOwner(e) || (e.IsQuoted && !isVague(receiver.object[0].name) && !n.anyHeirHas(receiver.object, e.Text)) {
+		n.reportMember(e, receiver.object)
 	}
 }
 
@@ -58,7 +43,7 @@ func kindOfUse(e *gdscript.Expr) string {
 	switch {
 	case e.IsCall:
 		return "method"
-	case e.User != nil && e.User.Of == e && (e.User.Text == "connect" || e.User.Text == "emit"):
+	case e.User != nil && e.User.Of == e && slices.Contains([]string{"connect", "disconnect", "is_connected", "emit"}, e.User.Text):
 		return "signal"
 	default:
 		return "property"
@@ -113,7 +98,7 @@ func (n *names) checkUnresolved() {
 			n.report(n.placeOf(exprs[index]), how, "neither the engine nor a script has a method %q", u.name).
 				about(u.name, n.declaredFunctions(u.name)).askedOf = []string{""}
 		case !isDefined || n.isTyped(exprs[index].Of):
-			n.reportMember(exprs[index], u.name, kindOfUse(exprs[index]), owner)
+			n.reportMember(exprs[index], owner)
 		}
 	}
 }
@@ -140,9 +125,9 @@ func isVague(class string) bool {
 // isTyped is false for a variable or function without a type. The compiler then goes by its first value, which need not stay.
 func (n *names) isTyped(e *gdscript.Expr) bool {
 	if d := n.declarationOf(e); d != nil {
-		return d.IsTyped || n.valueOf(e) != e
+		return !d.IsUntyped || n.valueOf(e) != e
 	}
-	return e.Of == nil || !slices.ContainsFunc(n.definers[e.Text], func(c *class) bool { return !c.members[e.Text].IsTyped })
+	return e.Of == nil || !slices.ContainsFunc(n.definers[e.Text], func(c *class) bool { return c.members[e.Text].IsUntyped })
 }
 
 func (n *names) declaredFunctions(like string) func() []string {
@@ -159,8 +144,8 @@ func (n *names) isDoubted(e *gdscript.Expr, name string) bool {
 	return isTested || isForeign || n.mentionedBy(n.fileOf(e), "get_version_info")
 }
 
-func (n *names) reportMember(e *gdscript.Expr, name, kind string, owner object) {
-	isExact := n.hasExactOwner(e)
+func (n *names) reportMember(e *gdscript.Expr, owner object) {
+	name, kind, isExact := e.Text, kindOfUse(e), n.hasExactOwner(e)
 	isDynamic := kind != "method" && slices.ContainsFunc([]string{"_get", "_set"}, func(hook string) bool {
 		return owner.member(hook) != nil || (!isExact && n.anyHeirHas(owner, hook))
 	})

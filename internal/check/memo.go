@@ -11,7 +11,7 @@ import (
 
 func (in *inspection) classesTopic() (topic string, isKept bool) {
 	hasExtensions := slices.ContainsFunc(in.files, func(file string) bool { return extension(file) == ".gdextension" })
-	return "-classes-1-" + in.version.Text, in.version.Known() && !hasExtensions // the number is that of the format
+	return "-classes-2-" + in.version.Text, in.version.Known() && !hasExtensions // the number is that of the format
 }
 
 func (in *inspection) recallClasses(memo godot.VersionMemo) bool {
@@ -20,9 +20,9 @@ func (in *inspection) recallClasses(memo godot.VersionMemo) bool {
 	return isKept && found && json.Unmarshal([]byte(text), &in.answer.Classes) == nil
 }
 
-func (in *inspection) rememberClasses(memo godot.VersionMemo) {
-	if topic, isKept := in.classesTopic(); isKept && in.task.Classes {
-		text, _ := json.Marshal(in.answer.Classes) // it is plain data
-		memo.Write(topic, string(text))
+func (in *inspection) rememberClasses(memo godot.VersionMemo, answerDir string) {
+	var written struct{ Classes json.RawMessage }
+	if topic, isKept := in.classesTopic(); isKept && in.task.Classes && godot.ReadAnswer(answerDir, &written) == nil {
+		memo.Write(topic, string(written.Classes))
 	}
 }

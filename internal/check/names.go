@@ -1,6 +1,7 @@
 package check
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -45,6 +46,8 @@ func (in *inspection) checkNames() {
 		}
 	}
 	n.forEachExpr(n.addToIndex)
+	n.forEachExpr(n.spellOut)
+	clear(n.lookups) // they were made without the scenes
 	n.buildScenes()
 	n.findSupplies()
 
@@ -95,6 +98,7 @@ func (n *names) buildScenes() {
 			n.rootNames[root.name] = true
 		} else if slices.Contains([]string{".scn", ".glb", ".gltf", ".fbx", ".blend", ".dae", ".escn"}, extension(file)) {
 			n.hasUnreadScenes = true
+			n.rootNames[strings.TrimSuffix(path.Base(file), path.Ext(file))] = true
 		}
 		for _, entry := range n.scene(file).Nodes { // also of scenes that were not loaded
 			n.nodes.defined[entry.Fields["name"]] = true

@@ -103,8 +103,8 @@ func TestIDsInSettings(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(p.Dir, godot.ProjectFile), []byte(settings), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	const want = "[{{uid://a 4} false} {{uid://b 5} false} {{uid://c 6} false} {{uid://d 8} true} {{uid://e 8} false}]"
-	if have := fmt.Sprint(p.settingsReferences()); have != want {
+	const want = "map[uid://a:4 uid://b:5 uid://c:6 uid://e:8]"
+	if have := fmt.Sprint(p.needsOfSettings()); have != want {
 		t.Errorf("have %s", have)
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"boundrun/internal/check/scenefile"
+	"boundrun/internal/godot"
 )
 
 // checkNeeds reports the files that others need and that are not there. It gives the scenes that cannot load for that.
@@ -18,14 +19,14 @@ func (in *inspection) checkNeeds() (incomplete set) {
 	mustBeWhole, refused := in.withNeeds(wanted), setOf(in.answer.Unloadable, in.answer.Broken)
 	var lacking []string
 	for file := range in.withNeeds(loaded) {
-		for _, n := range in.needsOf(file) {
-			if in.isPresent(n.path) || !in.isPresent(file) {
+		for needed, line := range in.needsOf(file) {
+			if in.isPresent(needed) || !in.isPresent(file) {
 				continue
 			}
-			lacking = append(lacking, n.path)
+			lacking = append(lacking, needed)
 			isScript := kindOf(file) == scriptFile // the engine speaks of its preloads, unless it finds them in another letter case
 			if mustBeWhole[file] && (!isScript || in.inPack() || (in.checks(file) && !refused[file])) {
-				in.reportMissing(place{file, n.line}, n.path)
+				in.reportMissing(place{file, line}, needed)
 			}
 		}
 	}
@@ -78,52 +79,27 @@ func (in *inspection) checkSceneTexts() {
 	}
 }
 
-// reference is a file that project.godot names.
-type reference struct {
-	need
-	isKey bool // of a dictionary, which only says something about the file
-}
-
-// settingsReferences lists the main scene, the autoloads, and every uid in project.godot.
-func (p *project) settingsReferences() []reference {
-	var references []reference
-	starts, found := p.StartFiles(), set{}
+// needsOfSettings gives the main scene, the autoloads, and every uid in project.godot but a dictionary's keys.
+func (p *project) needsOfSettings() needs {
+	all, starts := needs{}, p.StartFiles()
+	for _, file := range p.startFiles() {
+		all[file] = 0 // override.cfg may name it
+	}
 	for _, line := range scenefile.Lines(p.text(projectFile)) {
 		for _, text := range line.Strings {
-			if file := strings.TrimPrefix(text, "*"); isID(file) || slices.Contains(starts, file) { // an autoload has the star
-				references = append(references, reference{need{file, line.Number}, strings.Contains(line.Text, text+`":`)})
-				found[file] = true
+			written := strings.TrimPrefix(text, "*") // an autoload has the star
+			if (isID(written) || slices.Contains(starts, written)) && !strings.Contains(line.Text, text+`":`) {
+				all[p.resolve(written, projectFile)] = line.Number
 			}
 		}
 	}
-	for _, file := range starts {
-		if !found[file] { // override.cfg names it
-			references = append(references, reference{need: need{path: file}})
-		}
-	}
-	return references
-}
-
-func (p *project) placeInSettings(file string) place {
-	references := p.settingsReferences()
-	index := slices.IndexFunc(references, func(r reference) bool { return p.resolve(r.path, projectFile) == file })
-	if index < 0 {
-		return place{projectFile, 0}
-	}
-	return place{projectFile, references[index].line}
+	return all
 }
 
 func (in *inspection) checkSettings() {
-	if in.nameFor("project.godot") == "" {
-		return
-	}
-	for _, r := range in.settingsReferences() {
-		switch at, file := (place{projectFile, r.line}), in.resolve(r.path, projectFile); {
-		case in.exists(file):
-		case r.isKey:
-			in.report(at, doubtful, "has an entry for %s, which does not exist", file)
-		default:
-			in.reportMissing(at, file)
+	for file, line := range in.needsOfSettings() {
+		if in.nameFor(godot.ProjectFile) != "" && !in.exists(file) {
+			in.reportMissing(place{projectFile, line}, file)
 		}
 	}
 }

@@ -96,9 +96,9 @@ func (p *project) excuseLeftOut(facts *verdict.Facts) {
 	needed := p.withNeeds(p.resources)
 	var excused []string
 	for _, file := range p.files {
-		for _, n := range p.needsOf(file) {
-			if p.leavesOut(file) && !needed[n.path] && (!p.exists(n.path) || kindOf(n.path) == foreignScriptFile) {
-				excused = append(excused, file, n.path)
+		for other := range p.needsOf(file) {
+			if p.leavesOut(file) && !needed[other] && (!p.exists(other) || kindOf(other) == foreignScriptFile) {
+				excused = append(excused, file, other)
 			}
 		}
 	}
@@ -141,7 +141,7 @@ func (in *inspection) checkStartOfPack(facts *verdict.Facts) {
 	case in.MainScene() == "":
 	case in.holds(main) || (in.export.IsProgram && !variesByFeature):
 		for _, file := range slices.DeleteFunc(in.startFiles(), in.holds) {
-			in.reportMissing(in.placeInSettings(file), file)
+			in.reportMissing(place{projectFile, in.needsOfSettings()[file]}, file)
 		}
 	default:
 		facts.AddNotes(fmt.Sprintf("the export does not hold the main scene, %s, so it was taken for a pack of resources", main))

@@ -20,20 +20,14 @@ type pathUse struct {
 	reader      *gdscript.Expr // the engine's function that reads it, if it is known to get there
 }
 
-// readPathOf gives the argument that an engine's function reads a file by, or nil.
-func readPathOf(e *gdscript.Expr) *gdscript.Expr {
-	function, index := e, 0
-	if e.Of != nil && slices.Contains([]string{"call", "call_deferred", "bind"}, e.Text) {
-		function = e.Of
-		if e.Arg(0).Kind == gdscript.Text && strings.HasPrefix(e.Arg(0).Text, "change_scene") {
-			function, index = e.Arg(0), 1
-		}
-	}
-	isLoad := function.IsName("load") || (function.Of.IsName("ResourceLoader") && strings.HasPrefix(function.Text, "load"))
-	if e.IsCall && (isLoad || function.Text == "change_scene_to_file" || function.Text == "change_scene" || readsBytes(e)) {
-		return e.Arg(index)
-	}
-	return nil
+// readsFile recognises the functions whose first argument is a file to read.
+func (n *names) readsFile(e *gdscript.Expr) bool {
+	return e.IsCall && (loadsResource(e) || e.Text == "change_scene" || (readsBytes(e) && (e.Of.IsName("FileAccess") || n.isEngines(e))))
+}
+
+// loadsResource recognises those of them that take a relative path from res://.
+func loadsResource(e *gdscript.Expr) bool {
+	return e.IsName("load") || (e.Of.IsName("ResourceLoader") && strings.HasPrefix(e.Text, "load")) || e.Text == "change_scene_to_file"
 }
 
 // readsBytes recognises the functions that need the file itself, and not what an import makes of it.
@@ -55,6 +49,9 @@ func (n *names) pathUses(scripts []string) []pathUse {
 	listed := map[*gdscript.Expr]bool{}
 	add := func(at, reader *gdscript.Expr) {
 		text, isKnown := n.textOf(at)
+		if reader != nil && loadsResource(reader) && !n.isDeclared(reader.Text) && !strings.Contains(text, ":") && !path.IsAbs(text) {
+			text = "res://" + text
+		}
 		isFile := strings.HasPrefix(text, "res://") && path.Ext(text) != "" && !strings.ContainsAny(text, "%{*\n")
 		if written := n.valueOf(at); isKnown && (isFile || isID(text)) && (reader != nil || !listed[written]) {
 			listed[written] = true
@@ -62,8 +59,8 @@ func (n *names) pathUses(scripts []string) []pathUse {
 		}
 	}
 	n.forEachExpr(func(e *gdscript.Expr) {
-		if arg := readPathOf(e); arg != nil {
-			add(arg, e)
+		if n.readsFile(e) {
+			add(e.Arg(0), e)
 		}
 		if e.Text == "replace" && e.Of != nil { // it is only a pattern
 			listed[n.valueOf(e.Of)] = true
@@ -118,7 +115,7 @@ func (n *names) maySupplyFile(file string) bool {
 	starts := slices.Concat(sortedKeys(n.paths.made), sortedKeys(n.paths.tested), sortedKeys(n.paths.pieces))
 	return slices.ContainsFunc(starts, func(start string) bool {
 		start = start[:strings.IndexAny(start+"%", "%{")]
-		return len(start) > len("res://") && strings.HasPrefix(file, start)
+		return file == "res://"+start || (len(start) > len("res://") && strings.HasPrefix(file, start))
 	})
 }
 
@@ -150,7 +147,7 @@ func (n *names) checkOpenedFiles(scripts []string) {
 			named[user] = append(named[user], script)
 		}
 	}
-	game := reach(n.startFilesOfPack(), func(file string) []string { return slices.Concat(pathsOf(n.needsOf(file)), named[file]) })
+	game := reach(n.startFilesOfPack(), func(file string) []string { return slices.Concat(sortedKeys(n.needsOf(file)), named[file]) })
 	for _, use := range uses {
 		script, name := n.fileOf(use.at), strings.TrimPrefix(use.path, "res://")
 		needsBytes := use.reader != nil && readsBytes(use.reader)

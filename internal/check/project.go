@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -55,6 +56,7 @@ type project struct {
 	scriptText map[string]*gdscript.Script
 	sceneText  map[string]*scenefile.File
 	builtIn    map[string][]string // the scripts and shaders within each scene
+	ids        set                 // all the uids that are written
 	pathsByID  map[string]string
 	folders    map[string]set // the names in each that has been listed
 }
@@ -67,24 +69,35 @@ func readProject(job *run.Job, files choice) (*project, error) {
 	p := &project{
 		Project: job.Project(), choice: files, version: job.Engine().Version, rules: job.Options().Rules,
 		scriptText: map[string]*gdscript.Script{}, sceneText: map[string]*scenefile.File{}, builtIn: map[string][]string{},
-		pathsByID: map[string]string{}, folders: map[string]set{},
+		ids: set{}, pathsByID: map[string]string{}, folders: map[string]set{},
 	}
 	p.selection = selectFiles(p.Project, listing, p.version.Major, files.named, job.Options().Exclude)
+	p.textWithIDs(projectFile)
 	for _, name := range listing.Files {
 		file := "res://" + name
 		p.files = append(p.files, file)
 		switch extension(file) {
 		case ".gd":
-			p.scriptText[file] = gdscript.Read(p.text(file))
+			p.scriptText[file] = gdscript.Read(p.textWithIDs(file))
 		case ".tscn", ".tres":
 			p.readScene(file)
 		}
 	}
+	p.chooseUsersOfIncludes()
 	return p, nil
 }
 
+// textWithIDs notes the uids in a file, whose paths only the engine knows.
+func (p *project) textWithIDs(file string) string {
+	text := p.text(file)
+	for _, id := range idPattern.FindAllString(text, -1) {
+		p.ids[strings.Clone(id)] = true
+	}
+	return text
+}
+
 func (p *project) readScene(file string) {
-	scene := scenefile.Read(p.text(file))
+	scene := scenefile.Read(p.textWithIDs(file))
 	p.sceneText[file] = scene
 	if scene.ID != "" {
 		p.pathsByID[scene.ID] = file
@@ -152,46 +165,33 @@ func (p *project) pathOf(dependency *scenefile.Entry, scene string) string {
 	return cmp.Or(p.pathsByID[dependency.Fields["uid"]], p.resolve(dependency.Fields["path"], scene))
 }
 
-// need is a file that the engine loads along with another, which names it on a line.
-type need struct {
-	path string
-	line int
-}
+// needs is the files that the engine loads along with another, and a line of that which names each.
+type needs map[string]int
 
-func (p *project) needsOf(file string) []need {
-	var needs []need
+func (p *project) needsOf(file string) needs {
+	all := needs{}
 	for _, dependency := range p.scene(file).Dependencies {
-		needs = append(needs, need{p.pathOf(dependency, file), dependency.Line})
+		all[p.pathOf(dependency, file)] = dependency.Line
 	}
-	if script := p.scriptText[file]; script != nil {
-		for _, e := range script.Exprs {
-			if e.Kind == gdscript.Text && e.User.IsName("preload") {
-				needs = append(needs, need{p.resolve(e.Text, file), e.Line})
-			}
+	for _, e := range cmp.Or(p.scriptText[file], &gdscript.Script{}).Exprs {
+		if e.Kind == gdscript.Text && e.User.IsName("preload") {
+			all[p.resolve(e.Text, file)] = e.Line
 		}
 	}
-	return needs
+	return all
 }
 
 // withNeeds gives files and all that they need, at first hand or not.
 func (p *project) withNeeds(files []string) set {
-	return reach(files, func(file string) []string { return pathsOf(p.needsOf(file)) })
-}
-
-func pathsOf(needs []need) []string {
-	var paths []string
-	for _, n := range needs {
-		paths = append(paths, n.path)
-	}
-	return paths
+	return reach(files, func(file string) []string { return sortedKeys(p.needsOf(file)) })
 }
 
 // withUsers gives files and the scenes that need one of them, at first hand or not.
 func (p *project) withUsers(files []string) set {
 	users := map[string][]string{}
 	for scene := range p.sceneText {
-		for _, n := range p.needsOf(scene) {
-			users[n.path] = append(users[n.path], scene)
+		for needed := range p.needsOf(scene) {
+			users[needed] = append(users[needed], scene)
 		}
 	}
 	return reach(files, func(file string) []string { return users[file] })
@@ -237,7 +237,8 @@ func ownerOf(resource string) string {
 	return owner
 }
 
+var idPattern = regexp.MustCompile(`uid://[^\s:/%{"'\\]+`)
+
 func isID(text string) bool {
-	id, found := strings.CutPrefix(text, "uid://")
-	return found && id != "" && !strings.ContainsAny(id, " :/\n%{")
+	return text != "" && idPattern.FindString(text) == text
 }

@@ -179,6 +179,7 @@ func (b *sceneBuilder) configure(at trail, outline nodeOutline, entry *scenefile
 	}
 	if entry.Fields["name"] == outline.Name { // or the engine has lost a node
 		b.checkProperties(b.path, entry, before, b.classOfNode(n))
+		b.checkFirstAnimations(n, entry)
 	}
 }
 

@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -10,7 +9,6 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"boundrun/internal/godot"
-	"boundrun/internal/phrase"
 	"boundrun/internal/verdict"
 )
 
@@ -26,23 +24,15 @@ const (
 	foreignScriptFile // C# or VisualScript
 )
 
+var kindsByExtension = map[string]fileKind{
+	".gd": scriptFile, ".cs": foreignScriptFile, ".vs": foreignScriptFile,
+	".gdshader": shaderFile, ".shader": shaderFile, ".gdshaderinc": shaderIncludeFile, ".glsl": computeShaderFile,
+	".tscn": resourceFile, ".scn": resourceFile, ".tres": resourceFile, ".res": resourceFile,
+	".material": resourceFile, ".mesh": resourceFile, ".meshlib": resourceFile, ".theme": resourceFile,
+}
+
 func kindOf(file string) fileKind {
-	switch extension(file) {
-	case ".gd":
-		return scriptFile
-	case ".tscn", ".scn", ".tres", ".res", ".material", ".mesh", ".meshlib", ".theme":
-		return resourceFile
-	case ".gdshader", ".shader":
-		return shaderFile
-	case ".gdshaderinc":
-		return shaderIncludeFile
-	case ".glsl":
-		return computeShaderFile
-	case ".cs", ".vs":
-		return foreignScriptFile
-	default:
-		return otherFile
-	}
+	return kindsByExtension[extension(file)]
 }
 
 // extension is in lower case, since the engine takes it in any.
@@ -55,17 +45,15 @@ type selection struct {
 	scripts, resources, shaders []string
 	includes                    []string // which compile only as part of a shader
 	foreignScripts              []string
-	unreadable                  []string // folders
 	skipped                     []verdict.Skip
-	computeShaders              int
-	unusedIncludes              int
+	unchecked                   map[string]int // how many of each sort were skipped that a reader might take for checked
 
 	named, exclude []string
 	templates      string
 }
 
 func selectFiles(project godot.Project, listing godot.Listing, major int, named, exclude []string) selection {
-	s := selection{named: named, exclude: exclude, templates: templatesDir(project)}
+	s := selection{named: named, exclude: exclude, templates: templatesDir(project), unchecked: map[string]int{}}
 	if len(named) == 0 {
 		s.named = []string{"."}
 	}
@@ -76,8 +64,7 @@ func selectFiles(project godot.Project, listing godot.Listing, major int, named,
 	}
 	for _, dir := range listing.Unreadable {
 		if s.touches(dir) && !s.leavesOut(dir) {
-			s.skip(dir, "this user may not read the folder")
-			s.unreadable = append(s.unreadable, "res://"+dir)
+			s.skipAloud(dir, "unreadable folder", "this user may not read the folder")
 		}
 	}
 	for _, file := range listing.Files {
@@ -112,10 +99,9 @@ func (s *selection) add(file string) {
 		s.includes = append(s.includes, resource)
 	case foreignScriptFile:
 		s.foreignScripts = append(s.foreignScripts, resource)
-		s.skip(file, "only GDScript is compiled, not C#")
+		s.skipAloud(file, "C# script", "only GDScript is compiled; for C#, use dotnet build")
 	case computeShaderFile:
-		s.computeShaders++
-		s.skip(file, "GLSL is compiled only by a renderer")
+		s.skipAloud(file, "GLSL shader", "GLSL is compiled only by a renderer")
 	case otherFile:
 	}
 }
@@ -168,38 +154,13 @@ func (s *selection) skip(part, why string) {
 	}
 }
 
-func (s *selection) skipUnusedIncludes(used set) {
-	for _, include := range s.includes {
-		if !used[include] {
-			s.unusedIncludes++
-			s.skip(strings.TrimPrefix(include, "res://"), "an include compiles only within a shader, and none has it")
-		}
-	}
+func (s *selection) skipAloud(part, sort, why string) {
+	s.skip(part, why)
+	s.unchecked[sort]++
 }
 
 func (s *selection) isEmpty() bool {
 	return len(s.scripts)+len(s.resources)+len(s.shaders) == 0
-}
-
-// note says what a reader might take for checked.
-func (s *selection) note() string {
-	var parts []string
-	if len(s.foreignScripts) > 0 {
-		parts = append(parts, phrase.Count(len(s.foreignScripts), "C# script")+" (use dotnet build)")
-	}
-	if s.computeShaders > 0 {
-		parts = append(parts, phrase.Count(s.computeShaders, "GLSL shader"))
-	}
-	if s.unusedIncludes > 0 {
-		parts = append(parts, phrase.Count(s.unusedIncludes, "unused shader include"))
-	}
-	if len(s.unreadable) > 0 {
-		parts = append(parts, fmt.Sprintf("%s that cannot be read (such as %s)", phrase.Count(len(s.unreadable), "folder"), s.unreadable[0]))
-	}
-	if len(parts) == 0 {
-		return ""
-	}
-	return "not checked: " + strings.Join(parts, ", ")
 }
 
 func within(file, dir string) bool {

@@ -14,12 +14,11 @@ import (
 func (in *inspection) reportCodeError(at place, message string) {
 	if strings.Contains(message, "Unknown character #35") {
 		message = "the preprocessor fails on this # directive, or on one after it"
-		for file := range in.withIncludes(at.file) {
-			for _, include := range in.includesOf(file) {
-				if !in.isPresent(include.path) {
-					in.reportMissing(place{file, include.line}, include.path)
-					return
-				}
+		for _, file := range sortedKeys(in.withIncludes(at.file)) {
+			includes := in.includesOf(file)
+			if missing := slices.DeleteFunc(sortedKeys(includes), in.isPresent); len(missing) > 0 {
+				in.reportMissing(place{file, includes[missing[0]]}, missing[0])
+				return
 			}
 		}
 	}
@@ -29,11 +28,11 @@ func (in *inspection) reportCodeError(at place, message string) {
 	in.report(at, certain, "%s", message)
 }
 
-func (p *project) includesOf(shader string) []need {
-	var includes []need
+func (p *project) includesOf(shader string) needs {
+	includes := needs{}
 	for index, line := range strings.Split(strings.TrimPrefix(p.text(shader), "\uFEFF"), "\n") {
 		if rest, isInclude := strings.CutPrefix(strings.TrimSpace(line), "#include"); isInclude {
-			includes = append(includes, need{p.resolve(scenefile.FirstString(rest), shader), index + 1})
+			includes[p.resolve(scenefile.FirstString(rest), shader)] = index + 1
 		}
 	}
 	return includes
@@ -41,26 +40,27 @@ func (p *project) includesOf(shader string) []need {
 
 // withIncludes gives shaders and all the files that are compiled as part of them.
 func (p *project) withIncludes(shaders ...string) set {
-	return reach(shaders, func(file string) []string { return pathsOf(p.includesOf(file)) })
+	return reach(shaders, func(file string) []string { return sortedKeys(p.includesOf(file)) })
 }
 
-func (p *project) usedIncludes() set {
-	shaders := slices.Concat(p.shaders, p.usersOfIncludes())
+// chooseUsersOfIncludes adds the shaders that include a file that was chosen. Only they can show its errors.
+func (p *project) chooseUsersOfIncludes() {
+	for _, file := range p.files {
+		isCandidate := len(p.includes) > 0 && extension(file) == ".gdshader" && !p.leavesOut(file)
+		if isCandidate && slices.ContainsFunc(sortedKeys(p.withIncludes(file)), func(part string) bool { return slices.Contains(p.includes, part) }) {
+			p.shaders = append(p.shaders, file)
+		}
+	}
+	shaders := slices.Clone(p.shaders)
 	for _, resource := range p.resources {
 		shaders = append(shaders, p.builtIn[resource]...)
 	}
-	return p.withIncludes(shaders...)
-}
-
-// usersOfIncludes lists the shaders that include a file that was chosen. Only they can show its errors.
-func (p *project) usersOfIncludes() []string {
-	return slices.DeleteFunc(slices.Clone(p.files), func(file string) bool {
-		if len(p.includes) == 0 || extension(file) != ".gdshader" || p.leavesOut(file) {
-			return true
+	used := p.withIncludes(shaders...)
+	for _, include := range p.includes {
+		if !used[include] {
+			p.skipAloud(strings.TrimPrefix(include, "res://"), "unused shader include", "an include compiles only within a shader, and none has it")
 		}
-		included := p.withIncludes(file)
-		return !slices.ContainsFunc(p.includes, func(include string) bool { return included[include] })
-	})
+	}
 }
 
 func (in *inspection) describeShaders(facts *verdict.Facts) {

@@ -100,7 +100,8 @@ func (n *names) checkHandler(c connection, takes gdscript.Parameters) {
 		if counts[0]+c.Added < takes.Min {
 			limit = fmt.Sprint("needs ", takes.Min)
 		}
-		n.report(c.place, certain, "the signal %q passes %s, but %s %s", c.Signal, phrase.Count(counts[0]+c.Added, "argument"), handler, limit)
+		passed := phrase.Count(counts[0]+c.Added, "argument")
+		n.report(c.place, certainIf(!n.relayed[c.Signal]), "the signal %q passes %s, but %s %s", c.Signal, passed, handler, limit)
 	} else if signal := c.sender.member(c.Signal); signal != nil && !n.isDeclared(c.Signal) && !c.Unbinds {
 		for i := range min(len(signal.Parameters.Each), len(takes.Each)) {
 			if passed, wanted := signal.Parameters.Each[i].Type, takes.Each[i].Type; n.neverFits(passed, wanted) {
@@ -110,29 +111,29 @@ func (n *names) checkHandler(c connection, takes gdscript.Parameters) {
 	}
 }
 
-// neverFits knows only of objects, and of the plain values that no object can stand for.
+// neverFits knows only of objects, strings and numbers. A type that is called like a script's class may be an enum.
 func (n *names) neverFits(passed, wanted string) bool {
-	isPlain := func(name string) bool { return slices.Contains([]string{"bool", "int", "float", "String"}, name) }
-	if len(n.byName[wanted]) != 1 {
-		return n.ofEngine[passed] != nil && isPlain(wanted)
+	family := map[string]string{"bool": "number", "int": "number", "float": "number", "String": "text"}
+	from, to := n.ofEngine[passed], n.byName[wanted]
+	switch {
+	case family[wanted] != "":
+		return from != nil || (family[passed] != "" && family[passed] != family[wanted])
+	case from == nil:
+		return family[passed] != "" && n.ofEngine[wanted] != nil
+	default:
+		return len(to) == 1 && !from.extends(to[0].engineBase()) && !to[0].engineBase().extends(from)
 	}
-	from, to := n.engineClass(passed), n.byName[wanted][0].engineBase()
-	return isPlain(passed) || (!from.extends(to) && !to.extends(from))
 }
 
-// checkConnect looks at a.signal.connect(handler), and at a.connect("signal", handler).
+// checkConnect looks at a.signal.connect(handler).
 func (n *names) checkConnect(e *gdscript.Expr) {
-	if e.Text != "connect" || !e.IsCall || n.mentionedBy(n.fileOf(e), "CONNECT_APPEND_SOURCE_OBJECT") {
+	if e.Text != "connect" || !e.IsCall || e.Of == nil || e.Of.Kind != gdscript.Name || e.Of.IsCall {
 		return
 	}
-	signal, isByName := n.textOf(e.Arg(0))
-	c, handler := connection{place: n.placeOf(e), sender: n.receiverOf(e).object}, e.Arg(1)
-	if !isByName {
-		if e.Of == nil || e.Of.Kind != gdscript.Name || e.Of.IsCall || (n.declarationOf(e.Of) != nil && n.declarationOf(e.Of).Kind != gdscript.Signal) {
-			return
-		}
-		signal, c.sender, handler = e.Of.Text, n.receiverOf(e.Of).object, e.Arg(0)
+	if d := n.declarationOf(e.Of); (d != nil && d.Kind != gdscript.Signal) || n.mentionedBy(n.fileOf(e), "CONNECT_APPEND_SOURCE_OBJECT") {
+		return
 	}
+	c, handler := connection{place: n.placeOf(e), sender: n.receiverOf(e.Of).object}, n.valueOf(e.Arg(0))
 	for ; handler.IsCall && handler.Of != nil && (handler.Text == "bind" || handler.Text == "unbind"); handler = handler.Of {
 		if handler.Text == "bind" {
 			c.Added += len(handler.Args)
@@ -142,14 +143,10 @@ func (n *names) checkConnect(e *gdscript.Expr) {
 			return
 		}
 	}
-	c.Signal, c.Method = signal, handler.Text
+	c.Signal, c.Method = e.Of.Text, handler.Text
 	d := cmp.Or(handler.Declared, n.declarationOf(handler))
-	if handler.IsName("Callable") {
-		c.Method, _ = n.textOf(handler.Arg(1))
-		d = n.objectOf(handler.Arg(0)).member(c.Method)
-	}
-	isUnseen := c.sender.member(signal) == nil && (len(n.foreignScripts)+len(n.unloadedExtensions) > 0 || n.mayBeForeign(e))
-	if d != nil && d.Kind == gdscript.Function && (!handler.IsCall || handler.IsName("Callable")) && !isUnseen {
+	isUnseen := c.sender.member(c.Signal) == nil && (len(n.foreignScripts)+len(n.unloadedExtensions) > 0 || n.mayBeForeign(e))
+	if d != nil && d.Kind == gdscript.Function && !handler.IsCall && !isUnseen {
 		n.checkHandler(c, d.Parameters)
 	}
 }

@@ -48,8 +48,8 @@ func (n *names) noteSupply(e *gdscript.Expr) {
 	if e.Assigned != nil {
 		args = []*gdscript.Expr{e.Assigned}
 	}
-	for _, asked := range n.choicesOf(slices.Concat(actionsAskedBy(e), animationAskedBy(e))) {
-		n.onlyUses[n.valueOf(asked)] = true
+	for _, asked := range n.namesAskedBy(slices.Concat(actionsAskedBy(e), animationAskedBy(e))) {
+		n.onlyUses[n.valueOf(asked.at)] = true
 	}
 	switch name := e.Text; {
 	case name == "get_node":
@@ -69,8 +69,8 @@ func (n *names) noteSupply(e *gdscript.Expr) {
 		n.noteMade(&n.members, e, args)
 	case name == "add_action":
 		n.noteMade(&n.actions, e, []*gdscript.Expr{e.Arg(0)})
-	case name == "set_setting" && strings.HasPrefix(n.nameOf(e.Arg(0)).text, "input/"):
-		n.actions.made[strings.TrimPrefix(n.nameOf(e.Arg(0)).text, "input/")] = true
+	case name == "set_setting" && strings.HasPrefix(itemAt(n.namesAskedBy(args), 0).text, "input/"):
+		n.actions.made[strings.TrimPrefix(n.namesAskedBy(args)[0].text, "input/")] = true
 		n.noteMade(&n.actions, e, []*gdscript.Expr{e.Arg(0)})
 	case name == "has_action":
 		n.noteTested(&n.actions, e)
@@ -134,7 +134,7 @@ func (n *names) maySupply(s *supply, name, script string) bool {
 	if len(s.makers) == 0 && !slices.ContainsFunc(n.files, func(file string) bool { return kindOf(file) == foreignScriptFile }) {
 		return false
 	}
-	isString := slices.ContainsFunc(n.strings[name], func(e *gdscript.Expr) bool { return !n.onlyUses[e] })
+	isString := slices.ContainsFunc(n.strings[name], func(e *gdscript.Expr) bool { return !n.onlyUses[e] || e.IsListed })
 	isWord := slices.ContainsFunc(sortedKeys(s.makers), func(maker string) bool { return n.mentions[name][maker] })
 	isPieced := slices.ContainsFunc(sortedKeys(s.pieces), func(piece string) bool { return fitsPiece(name, piece) })
 	return isString || isWord || isPieced || n.isDeclared(strings.ToUpper(name)) || n.isInData(name)

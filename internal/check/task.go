@@ -5,10 +5,8 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 
-	"boundrun/internal/gdscript"
 	"boundrun/internal/godot"
 )
 
@@ -52,9 +50,9 @@ func newHelper(name string, major int, task any) *godot.Helper {
 func (p *project) newTask() task {
 	t := task{
 		Textures: map[string]string{}, Shaders: []string{}, Files: []string{}, CSharp: []string{}, WithCSharp: []string{}, Context: []string{},
-		BuiltIn: p.builtIn, IDs: append([]string{}, sortedKeys(p.ids())...), Describes: !p.inPack(), Warnings: p.export == nil,
+		BuiltIn: p.builtIn, IDs: append([]string{}, sortedKeys(p.ids)...), Describes: !p.inPack(), Warnings: p.export == nil,
 	}
-	files, shaders := p.loadOrder(), slices.Concat(p.shaders, p.usersOfIncludes())
+	files, shaders := p.loadOrder(), p.shaders
 	if p.inPack() {
 		files, shaders = p.filesToLoadFromPack(files), nil
 		t.Textures = p.texturesByPlatform()
@@ -98,8 +96,8 @@ func (p *project) loadOrder() []string {
 	for _, file := range p.files {
 		script := p.scriptText[file]
 		isNamed := script != nil && script.Classes[0].Name != "" && named[script.Classes[0].Name] && !p.leavesOut(file)
-		isScene := func(n need) bool { return kindOf(n.path) == resourceFile }
-		if script != nil && (chosen[file] || isNamed) && slices.ContainsFunc(p.needsOf(file), isScene) {
+		isScene := func(needed string) bool { return kindOf(needed) == resourceFile }
+		if script != nil && (chosen[file] || isNamed) && slices.ContainsFunc(sortedKeys(p.needsOf(file)), isScene) {
 			order = append(order, file)
 		}
 	}
@@ -109,26 +107,4 @@ func (p *project) loadOrder() []string {
 		listed[file] = true
 		return wasListed
 	})
-}
-
-// ids lists every uid that is written in the project.
-func (p *project) ids() set {
-	ids := set{}
-	for _, r := range p.settingsReferences() {
-		ids[r.path] = true
-	}
-	for _, scene := range p.sceneText {
-		for _, dependency := range scene.Dependencies {
-			ids[dependency.Fields["uid"]] = true
-		}
-	}
-	for _, script := range p.scriptText {
-		for _, e := range script.Exprs {
-			if e.Kind == gdscript.Text {
-				ids[e.Text] = true
-			}
-		}
-	}
-	maps.DeleteFunc(ids, func(id string, _ bool) bool { return !isID(id) })
-	return ids
 }

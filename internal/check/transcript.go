@@ -97,7 +97,7 @@ func (in *inspection) placeErrors(list []verdict.Error, origins map[string]origi
 		case e.File != "":
 		case named != "" && phrase.ContainsAny(e.Message, " autoload", "not inherit a Node", "not inherit from Node"):
 			named, _, _ = strings.Cut(named, "'")
-			at = in.placeInSettings("res://" + strings.TrimSuffix(named, "."))
+			at = place{projectFile, in.needsOfSettings()["res://"+strings.TrimSuffix(named, ".")]}
 		case !phrase.HasAnyPrefix(e.Message, "Failed ", "Method", "Condition "): // those only sum up
 			at.file = origins[e.Message].file
 			if next := itemAt(list, i+1); next.File == at.file { // where the engine then gave up
@@ -155,8 +155,6 @@ func (in *inspection) readAsides(transcript godot.Transcript, facts *verdict.Fac
 	}
 	warns := slices.ContainsFunc(in.findings, func(f *finding) bool { return f.severity == style })
 	switch {
-	case in.version.Major == 3 && warns:
-		facts.AddNotes("not checked: GDScript's warnings after the first of each script, which Godot 3 does not tell")
 	case !in.version.AtLeast(4, 3) && (warns || len(hindered) > 0):
 		facts.AddNotes("not checked: the names and warnings that another of GDScript's warnings hides, as it can before Godot 4.3")
 	case len(hindered) > 0 || transcript.IsCutShort:

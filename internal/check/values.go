@@ -29,31 +29,56 @@ func (n *names) declarationOf(e *gdscript.Expr) *gdscript.Declaration {
 	return nil
 }
 
-// valueOf follows constants, and variables that keep their first value.
+// valueOf follows constants and their items, and variables that keep their first value.
 func (n *names) valueOf(e *gdscript.Expr) *gdscript.Expr {
 	for range maxDepth {
 		d := n.declarationOf(e)
-		if d == nil || d.Value == nil || e.IsCall || (d.Kind != gdscript.Constant && (d.Varies || n.assigned[e.Text])) {
-			break
+		switch item := n.itemOf(e); {
+		case item != nil:
+			e = item
+		case d == nil || d.Value == nil || e.IsCall || (d.Kind != gdscript.Constant && (d.Varies || n.assigned[e.Text])):
+			return e
+		default:
+			e = d.Value
 		}
-		e = d.Value
 	}
 	return e
 }
 
-// choicesOf gives the expressions, with both sides in the place of each `a if c else b`.
-func (n *names) choicesOf(exprs []*gdscript.Expr) []*gdscript.Expr {
+// itemOf gives nil unless the key is written out, as in NAMES.run, NAMES["run"], NAMES[0] or NAMES[State.RUN].
+func (n *names) itemOf(e *gdscript.Expr) *gdscript.Expr {
+	key := e
+	if e.Kind == gdscript.Item {
+		key = e.Arg(0)
+	}
+	isWritten := key == e || key.Kind == gdscript.Text || key.Text == strings.ToUpper(key.Text)
+	if e.Of == nil || e.IsCall || !isWritten || key.Text == "" {
+		return nil
+	}
+	if d := n.declarationOf(e.Of); d != nil && d.Kind == gdscript.Constant && d.Value != nil {
+		return d.Value.Items[key.Text]
+	}
+	return nil
+}
+
+// namesAskedBy gives the names that are known of the arguments, with both sides of each `a if c else b`.
+func (n *names) namesAskedBy(args []*gdscript.Expr) []askedName {
 	const maxChoices = 100 // a variable may be a side of its own value
-	var choices []*gdscript.Expr
-	pending := slices.Clone(exprs)
+	var asked []askedName
+	pending := slices.Clone(args)
 	for i := 0; i < len(pending) && i < maxChoices; i++ {
-		if value := n.valueOf(pending[i]); value.Kind == gdscript.Either {
+		value := n.valueOf(pending[i])
+		text, isWhole := n.textOf(value)
+		if value.Kind == gdscript.Sum && !isWhole {
+			text, _ = n.textOf(value.Arg(0))
+		}
+		if value.Kind == gdscript.Either {
 			pending = append(pending, value.Args...)
-		} else {
-			choices = append(choices, pending[i])
+		} else if text != "" {
+			asked = append(asked, askedName{pending[i], text, isWhole})
 		}
 	}
-	return choices
+	return asked
 }
 
 // textOf gives the string that an expression always is.
@@ -67,20 +92,9 @@ func (n *names) textOf(e *gdscript.Expr) (text string, isKnown bool) {
 
 // askedName is the name that a script asks for, or the start of one that it works out, as in "walk_" + direction.
 type askedName struct {
-	text    string // empty if nothing is known of it
+	at      *gdscript.Expr
+	text    string
 	isWhole bool
-}
-
-func (n *names) nameOf(e *gdscript.Expr) askedName {
-	if text, isKnown := n.textOf(e); isKnown {
-		return askedName{text, true}
-	}
-	if value := n.valueOf(e); value.Kind == gdscript.Sum {
-		if start, isKnown := n.textOf(value.Arg(0)); isKnown {
-			return askedName{text: start}
-		}
-	}
-	return askedName{}
 }
 
 func (a askedName) isIn(names set) bool {
@@ -98,8 +112,8 @@ func (n *names) join(e *gdscript.Expr) (text string, isKnown bool) {
 	const longest = 1000
 	parts, between := e.Args, ""
 	switch {
-	case e.Kind == gdscript.Text:
-		return e.Text, !strings.Contains(e.Text, `\`)
+	case e.Kind == gdscript.Text && !strings.Contains(e.Text, `\`):
+		return e.Text, true
 	case e.Text == "path_join" && e.Of != nil:
 		parts, between = []*gdscript.Expr{e.Of, e.Arg(0)}, "/"
 	case e.Kind != gdscript.Sum && (!e.IsCall || !e.IsName("NodePath", "StringName")):
@@ -161,7 +175,9 @@ func (n *names) lookUp(e *gdscript.Expr) *lookup {
 	} else if path, isPath := n.nodePathOf(e); isPath {
 		l = n.follow(n.receiverOf(e), path)
 	} else if e.IsName(e.Text) && n.declarationOf(e) == nil {
-		l = n.lookUpAutoload(e.Text)
+		l = n.lookUpFile(n.autoloads[e.Text])
+	} else if e.IsCall && e.Of != nil && (e.Text == "new" || e.Text == "instantiate") {
+		l = n.lookUpTemplate(e.Of)
 	}
 	if !l.isExact() {
 		l = &lookup{found: l.found, failed: l.failed, isOpen: true, object: n.typeOf(e)}
@@ -180,7 +196,7 @@ func (n *names) nodePathOf(e *gdscript.Expr) (path string, isPath bool) {
 
 func (n *names) follow(starts *lookup, path string) *lookup {
 	if top, below, _ := strings.Cut(strings.TrimPrefix(path, "/root/"), "/"); strings.HasPrefix(path, "/root/") && n.autoloads[top] != "" {
-		if starts, path = n.lookUpAutoload(top), below; path == "" {
+		if starts, path = n.lookUpFile(n.autoloads[top]), below; path == "" {
 			return starts
 		}
 	}
@@ -211,31 +227,40 @@ func (n *names) classOfNode(at *node) object {
 	return n.withScript(at.class, at.script)
 }
 
-func (n *names) lookUpAutoload(name string) *lookup {
+// lookUpFile gives the object that is made from a scene or script.
+func (n *names) lookUpFile(file string) *lookup {
 	l := &lookup{}
-	autoload := n.autoloads[name]
-	if root := n.roots[autoload]; root != nil {
+	if root := n.roots[file]; root != nil {
 		l.add(trail{root}, n.classOfNode(root))
-	} else if script := n.ofFile[autoload]; script != nil {
+	} else if script := n.ofFile[file]; script != nil {
 		l.object = object{script}
 	}
 	return l
 }
 
+// lookUpTemplate gives the object that is made from a class, or from a file that is loaded.
+func (n *names) lookUpTemplate(e *gdscript.Expr) *lookup {
+	value := n.valueOf(e)
+	if file, isKnown := n.textOf(value.Arg(0)); isKnown && value.IsName("preload", "load") {
+		return n.lookUpFile(n.resolve(file, n.fileOf(value)))
+	}
+	d := n.declarationOf(value)
+	isGlobal := d == nil && value.IsName(value.Text) && len(n.byName[value.Text]) > 0
+	if isInner := d != nil && d.Kind == gdscript.Constant && d.Type == value.Text; isGlobal || isInner {
+		return &lookup{object: object{n.named(value.Text, n.fileOf(value))}}
+	}
+	return &lookup{}
+}
+
 // typeOf gives the class that a value is of, or is an heir of. A class stands for itself.
 func (n *names) typeOf(e *gdscript.Expr) object {
-	value, d := n.valueOf(e), n.declarationOf(e)
-	switch {
+	switch d, template := n.declarationOf(e), n.lookUpTemplate(e); {
 	case e.IsName("self"):
 		return object{n.ofText[e.Scope.Class]}
 	case d != nil && d.Type != "" && e.IsCall == (d.Kind == gdscript.Function):
 		return object{n.named(d.Type, n.fileOf(e))}
-	case value.IsName("preload") && kindOf(value.Arg(0).Text) == scriptFile:
-		return n.withScript("Object", n.resolve(value.Arg(0).Text, n.fileOf(value)))
-	case value.Text == "new" && value.Of != nil:
-		return n.objectOf(value.Of)
-	case d == nil && e.IsName(e.Text) && len(n.byName[e.Text]) > 0:
-		return object{n.named(e.Text, n.fileOf(e))}
+	case len(template.object) > 0 && len(template.found) == 0: // a scene is a PackedScene
+		return append(slices.Clip(template.object), n.engineClass("GDScript"))
 	default:
 		return nil
 	}

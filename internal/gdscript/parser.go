@@ -2,6 +2,7 @@ package gdscript
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -31,7 +32,7 @@ func (p *parser) begin(s Statement, class *Class) {
 func (p *parser) innerClass(outer *Class) *Class {
 	class := &Class{Outer: outer, Members: map[string]*Declaration{}, indent: -1, headIndent: p.Indent}
 	class.read(p.Statement)
-	outer.Members[class.Name] = &Declaration{Kind: Constant, Type: class.Name, IsTyped: true}
+	outer.Members[class.Name] = &Declaration{Kind: Constant, Type: class.Name}
 	p.script.Classes = append(p.script.Classes, class)
 	p.scope = &Scope{Class: class, Locals: map[string]*Declaration{}}
 	return class
@@ -95,7 +96,7 @@ func (p *parser) declare(name string, d *Declaration) {
 		return
 	}
 	if earlier := p.scope.Locals[name]; earlier != nil || p.scope.Class.Members[name] != nil {
-		d = &Declaration{Varies: true} // which of them a name means depends on the block
+		d = &Declaration{Varies: true, IsUntyped: true} // which of them a name means depends on the block
 	}
 	p.scope.Locals[name] = d
 }
@@ -110,15 +111,15 @@ func (p *parser) variable(keyword string) *Declaration {
 		p.scope.OnReady = !slices.ContainsFunc(p.Tokens, func(t Token) bool { return t.Is("if", "func") })
 	}
 	p.declare(p.take().Text, d)
+	d.IsUntyped = !p.peek().Is(":", ":=") && d.Kind != Constant
 	if p.skip(":") {
 		d.Type = p.typeName()
-		d.IsTyped = d.Type != "" || p.peek().Is("=")
 	}
-	d.IsTyped = d.IsTyped || p.peek().Is(":=") || d.Kind == Constant
 	if p.skip("=", ":=") {
 		d.Value = p.value()
 	}
-	d.Varies = d.Varies || p.peek().Is(":", "setget") || p.At(p.next-1).Is(":")
+	hasAccessors := p.peek().Is(":", "setget") || p.At(p.next-1).Is(":")
+	d.Varies = d.Varies || (hasAccessors && (d.Value == nil || d.Value.Kind != Lambda))
 	return d
 }
 
@@ -146,8 +147,8 @@ func (p *parser) function() *Expr {
 	if p.skip("(") {
 		p.list(func() *Expr { return p.parameter(&d.Parameters) })
 	}
-	if p.skip("->") {
-		d.Type, d.IsTyped = p.typeName(), true
+	if d.IsUntyped = !p.skip("->"); !d.IsUntyped {
+		d.Type = p.typeName()
 	}
 	return &Expr{Kind: Lambda, Scope: p.scope, Declared: d}
 }
@@ -245,8 +246,7 @@ func (p *parser) chain() *Expr {
 				arg.User = e
 			}
 		case p.skip("["):
-			p.list(p.value)
-			e = &Expr{Scope: p.scope}
+			e = &Expr{Kind: Item, Line: e.Line, Scope: p.scope, Of: e, Args: p.list(p.value)}
 		default:
 			return e
 		}
@@ -270,9 +270,26 @@ func (p *parser) operand() *Expr {
 			return items[0]
 		}
 	default:
-		p.list(p.value)
+		return p.collection(t.Is("{"))
 	}
 	return &Expr{Scope: p.scope}
+}
+
+// collection reads an array or a dictionary, from after its bracket.
+func (p *parser) collection(hasKeys bool) *Expr {
+	e := &Expr{Scope: p.scope, Items: map[string]*Expr{}}
+	p.list(func() *Expr {
+		key := strconv.Itoa(len(e.Items))
+		if hasKeys {
+			if key = p.chain().Text; !p.skip(":", "=") {
+				return nil
+			}
+		}
+		e.Items[key] = p.value()
+		e.Items[key].IsListed = true
+		return nil
+	})
+	return e
 }
 
 func (p *parser) add(e *Expr) *Expr {

@@ -29,7 +29,7 @@ type Scope struct {
 // DeclarationKind is what a name is declared as.
 type DeclarationKind int
 
-// The kinds of declaration.
+// The kinds of declaration. The check's helper script gives them the same numbers.
 const (
 	Variable DeclarationKind = iota
 	Constant
@@ -41,7 +41,7 @@ const (
 type Declaration struct {
 	Kind       DeclarationKind
 	Type       string // of a variable, or of a function's result, without the classes around it
-	IsTyped    bool   // by Type or by :=
+	IsUntyped  bool   // it has neither a Type nor :=
 	Value      *Expr  // that it starts with, or nil
 	Varies     bool   // it may hold another value: it is a parameter, is exported, has a getter, or is declared twice
 	Parameters Parameters
@@ -68,6 +68,7 @@ const (
 	Sum                    // of Args
 	Either                 // of the two Args, as in `a if c else b`
 	Lambda                 // only its head
+	Item                   // Of[Args[0]]
 )
 
 // Expr is an expression.
@@ -80,11 +81,14 @@ type Expr struct {
 	Of       *Expr // what stands before the dot
 	IsCall   bool
 	Args     []*Expr
-	Declared *Declaration // of a lambda
-	Assigned *Expr        // what an = after it gives it
-	User     *Expr        // the call that it is an argument of, or the member that is taken from it
-	IsSought bool         // a string before the word in
-	IsPiece  bool         // a string that is joined to another, or is filled in
+	Items    map[string]*Expr // of a dictionary or array, by the last word of each key, or by index
+	Declared *Declaration     // of a lambda
+	Assigned *Expr            // what an = after it gives it
+	User     *Expr            // the call that it is an argument of, or the member that is taken from it
+	IsSought bool             // a string before the word in
+	IsListed bool             // an item of a dictionary or array
+	IsQuoted bool             // a member that a string names
+	IsPiece  bool             // a string that is joined to another, or is filled in
 }
 
 // IsName reports whether the expression is one of these names, with nothing before it.

@@ -38,7 +38,7 @@ static func outer(a: Kind, b := [1, 2], c = f(1, 2)) -> Node:
 }
 
 func describe(e *Expr) string {
-	text := map[ExprKind]string{Other: "?", Text: "'" + e.Text + "'", Node: "$" + e.Text, Name: e.Text, Sum: "sum", Either: "either", Lambda: "func"}[e.Kind]
+	text := map[ExprKind]string{Other: "?", Text: "'" + e.Text + "'", Node: "$" + e.Text, Name: e.Text, Sum: "sum", Either: "either", Lambda: "func", Item: "item"}[e.Kind]
 	if e.Of != nil {
 		text = describe(e.Of) + "." + text
 	}
@@ -58,7 +58,7 @@ func TestValues(t *testing.T) {
 		`load(DIR + "a.png")`:                     "load(sum(DIR 'a.png'))",
 		`load("res://%d.png" % n)`:                "load(?)",
 		`$A if has_node("A") else null`:           "either($A null)",
-		`list[0].hide`:                            "?.hide",
+		`list[0].hide`:                            "list.item(0).hide",
 		"f(func(a, b):\n\tg(a, b)\n\t%A.h(), $B)": "f(func $B)",
 	} {
 		if have := describe(Read("var a = " + value).Classes[0].Members["a"].Value); have != want {

@@ -2,7 +2,12 @@
 # Godot 3 and 4 both read this file, so it has no typed loop, and calls by name what they call differently.
 # warnings-disable
 
+enum Kind { VARIABLE, CONSTANT, FUNCTION, SIGNAL }
+
 const KEEP_BYTES: int = 1 << 30
+const ANY_NUMBER: int = 1 << 20
+const VARARG: int = 16  # a flag of a method, on Godot 4
+const PLAIN_TYPES: Dictionary = {1: "bool", 2: "int", 3: "float", 4: "String"}
 
 var answer: Dictionary = {"unloadable": [], "broken": [], "scenes": {}, "types": {}, "classes": {}, "compiles_shaders": true}
 
@@ -41,7 +46,8 @@ func load_all() -> void:
 			_describe_scene(load(path) as PackedScene)
 		_describe_types()
 	if _task["classes"]:
-		_describe_classes()
+		for type in ClassDB.get_class_list():
+			answer["classes"][type] = {"base": ClassDB.get_parent_class(type), "members": _members_of(type)}
 
 
 # A warning goes the same way as the errors, so it keeps its place among them. See transcript.go.
@@ -159,16 +165,24 @@ func _describe_property(node: Dictionary, name: String, value: Array) -> void:
 		node["unique"] = value == [true]
 
 
-func _describe_classes() -> void:
-	for type in ClassDB.get_class_list():
-		var methods: Dictionary = {}
-		for method in ClassDB.class_get_method_list(type, true):
-			if method["flags"] & METHOD_FLAG_VIRTUAL == 0:  # one such as _ready is there only if a script defines it
-				methods[method["name"]] = [method["args"].size(), method["default_args"].size(), method["flags"]]
-		var signals: Dictionary = {}
-		for each in ClassDB.class_get_signal_list(type, true):
-			signals[each["name"]] = each["args"]
-		answer["classes"][type] = {"base": ClassDB.get_parent_class(type), "methods": methods, "signals": signals}
+# The members have the form of Declaration in script.go.
+func _members_of(type: String) -> Dictionary:
+	var members: Dictionary = {}
+	for each in ClassDB.class_get_signal_list(type, true):
+		members[each["name"]] = _describe_signal(each["args"])
+	for method in ClassDB.class_get_method_list(type, true):
+		var count: int = method["args"].size()
+		var takes: Dictionary = {"min": count - method["default_args"].size(), "max": ANY_NUMBER if method["flags"] & VARARG else count}
+		if method["flags"] & METHOD_FLAG_VIRTUAL == 0:  # one such as _ready is there only if a script defines it
+			members[method["name"]] = {"kind": Kind.FUNCTION, "parameters": takes}
+	return members
+
+
+func _describe_signal(arguments: Array) -> Dictionary:
+	var passed: Array = []
+	for argument in arguments:
+		passed.append({"type": PLAIN_TYPES.get(argument["type"], argument["class_name"])})
+	return {"kind": Kind.SIGNAL, "parameters": {"max": passed.size(), "each": passed}}
 
 
 func _describe_types() -> void:

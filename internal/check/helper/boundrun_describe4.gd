@@ -17,21 +17,21 @@ func finish() -> String:
 	for text in _task["ids"]:
 		if ResourceUID.has_id(ResourceUID.text_to_id(text)):
 			answer["ids"][text] = ResourceUID.get_id_path(ResourceUID.text_to_id(text))
-	for type in answer["classes"]:
-		answer["classes"][type]["properties"] = ClassDB.class_get_property_list(type, true).filter(_is_property).map(_name_of)
-		answer["classes"][type]["constants"] = ClassDB.class_get_integer_constant_list(type, true) + ClassDB.class_get_enum_list(type, true)
 	if _task["warnings"]:
 		_print_warnings()
 	_begin("aside: ending")  # the autoloads leak
 	return JSON.stringify(answer, "", false)
 
 
-func _is_property(property: Dictionary) -> bool:
-	return property["usage"] & (PROPERTY_USAGE_GROUP | PROPERTY_USAGE_SUBGROUP | PROPERTY_USAGE_CATEGORY) == 0
-
-
-func _name_of(property: Dictionary) -> String:
-	return property["name"]
+func _members_of(type: String) -> Dictionary:
+	var members: Dictionary = {}
+	for name in ClassDB.class_get_integer_constant_list(type, true) + ClassDB.class_get_enum_list(type, true):
+		members[name] = {"kind": Kind.CONSTANT}
+	for property in ClassDB.class_get_property_list(type, true):
+		if property["usage"] & (PROPERTY_USAGE_GROUP | PROPERTY_USAGE_SUBGROUP | PROPERTY_USAGE_CATEGORY) == 0:
+			members[property["name"]] = {"kind": Kind.VARIABLE}
+	members.merge(super(type), true)
+	return members
 
 
 func _describe_connection(state: SceneState, index: int) -> Dictionary:

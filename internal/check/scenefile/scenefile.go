@@ -30,7 +30,7 @@ type Entry struct {
 type Property struct {
 	Name  string
 	Line  int
-	Value string // as written, but only for a script, a shader and their code
+	Value string // as written, but only for a script, a shader, their code, and the name of an animation
 }
 
 // Property gives the zero Property if the entry has none of these.
@@ -175,7 +175,7 @@ func (r *reader) readProperty(line Line) {
 		return
 	}
 	property := Property{Name: strings.Clone(strings.TrimSpace(name)), Line: line.Number}
-	if slices.Contains([]string{"script", "shader", "code", "script/source"}, property.Name) {
+	if slices.Contains([]string{"script", "shader", "code", "script/source", "animation", "autoplay"}, property.Name) {
 		property.Value = strings.Clone(strings.TrimSpace(value))
 	}
 	r.entry.Properties = append(r.entry.Properties, property)
