@@ -36,7 +36,7 @@ type scriptClock struct {
 func (c *scriptClock) Advise(activity supervise.Activity) supervise.Advice {
 	const longIdle = 5 * time.Second // only then can the answer matter, and it takes reading
 	activity.Stalled = activity.Stalled || (activity.IdleFor > longIdle && c.enginesAreWell())
-	if c.script.options.Rules.Until.IsSet() {
+	if c.script.waitsForLine() {
 		c.readEngineLogs()
 	}
 	advice := c.Observer.Advise(activity)
@@ -60,7 +60,7 @@ func (c *scriptClock) Advise(activity supervise.Activity) supervise.Advice {
 	return advice
 }
 
-// readEngineLogs shows --until the new lines of the script's engines, wherever the script has sent them.
+// readEngineLogs shows the new lines of the script's engines to the patterns that are waited for, wherever the script has sent them.
 func (c *scriptClock) readEngineLogs() {
 	for _, engine := range c.script.engines.List() {
 		if info, err := os.Stat(engine.Log()); err == nil && info.Size() > int64(c.readBytes[engine.Log()]) {

@@ -19,7 +19,7 @@ func (s *start) readEngineReports(result supervise.Result) []verdict.Report {
 		report, err := engine.Report()
 		wasAskedForStack := result.StackRequested && report.Status == verdict.Crashed
 		wasCutOff := err != nil || wasAskedForStack
-		if wasCutOff || len(s.options.Rules.Expect) > 0 || s.options.Rules.Until.IsSet() {
+		if wasCutOff || len(s.options.Rules.Expect) > 0 || s.waitsForLine() {
 			log, _ := os.ReadFile(engine.Log()) // one that never started has none
 			s.judge.ReadForExpectations(log)
 			if wasCutOff {
@@ -29,6 +29,11 @@ func (s *start) readEngineReports(result supervise.Result) []verdict.Report {
 		reports = append(reports, report)
 	}
 	return reports
+}
+
+// waitsForLine reports whether a line may end the run, or let its next program start.
+func (s *start) waitsForLine() bool {
+	return s.options.Rules.Until.IsSet() || s.server != nil
 }
 
 // judgeLog finds the errors of an engine that was ended before it could report, or else where it hung.
