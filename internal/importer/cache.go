@@ -3,6 +3,7 @@ package importer
 import (
 	"crypto/md5"
 	"fmt"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
+	"boundrun/internal/phrase"
 	"boundrun/platform"
 )
 
@@ -96,17 +98,20 @@ func (s *State) mend() {
 // The second kind has been converted by another editor. Its errors were then lost, so a fair amount of it counts as stale too.
 func (s *State) staleAssets() (stale, doubtful []string) {
 	changed := map[string]bool{} // the paths, the ids of the results among them, and the folders in which a model may now find other files
+	var sought []string          // the files that a model may look for from any folder
 	for _, change := range s.Changes {
 		changed[change.path] = true
 		if strings.HasPrefix(change.path, s.cache) {
 			changed[assetID(change.path)] = true
 		} else if change.kind == ingredient || change.kind == result || (change.kind == asset && s.now[change.path] == nil) {
 			changed[path.Dir(change.path)] = true
+			sought = append(sought, path.Base(change.path))
 		}
 	}
 	last, _ := godot.ParseVersion(s.Last.Engine)
 	isOlderEngine := s.version.Text != "" && !s.version.AtLeast(last.Major, last.Minor) // which may not read what a later one made
 	allInDoubt := s.Last.Engine != s.version.Text || changed[godot.ProjectFile] || s.hasChanged(importScript)
+	importerWasEdited := slices.ContainsFunc(s.Changes, func(c Change) bool { return c.kind == importScript && c.event == altered })
 	wholeChecksum := regexp.MustCompile(`^source_md5="\w*"\s+(dest_md5="\w*"\s+)?$`)
 	fairAmount := int64(16 << 20)
 	for _, name := range s.paths(asset, func(path string) bool { return !s.isMarked(path, skipped) }) {
@@ -114,7 +119,10 @@ func (s *State) staleAssets() (stale, doubtful []string) {
 		needsOthers := !isSelfContained(name)
 		isTouched := changed[name] || changed[name+".import"] || changed[assetID(checksum)] || (needsOthers && changed[path.Dir(name)])
 		switch {
-		case isOlderEngine, s.isMarked(name, failed), s.now[checksum] == nil, isTouched && !changed[checksum]:
+		case isOlderEngine, s.isMarked(name, failed), s.now[checksum] == nil, isTouched && !changed[checksum],
+			needsOthers && importerWasEdited && !needsMoreThanAnEditor(name),
+			needsOthers && !changed[checksum] && s.mayName(name, sought),
+			suffixOf(name) == ".fnt" && s.hasChanged(asset): // a bitmap font takes in its pictures
 			stale = append(stale, name)
 		case !isTouched && !allInDoubt:
 		case !wholeChecksum.MatchString(s.text(checksum, 1024)):
@@ -127,6 +135,15 @@ func (s *State) staleAssets() (stale, doubtful []string) {
 		}
 	}
 	return stale, doubtful
+}
+
+// mayName reports whether a model names one of the files. For a great many, converting it is quicker than searching it.
+func (s *State) mayName(model string, files []string) bool {
+	if len(files) == 0 || len(files) > 200 {
+		return len(files) > 0
+	}
+	text := s.text(model, largestText)
+	return slices.ContainsFunc(files, func(name string) bool { return phrase.ContainsAny(text, name, url.PathEscape(name)) })
 }
 
 // needsMoreThanAnEditor recognises what takes Blender, or on some versions a window.

@@ -125,11 +125,11 @@ func (s *State) readMeaning(f *file) {
 	switch f.kind {
 	case circumstance:
 	case opaque:
-		f.meaning = "exists"
+		f.meaning = s.readOpaque(f.path)
 	case plainScript:
 		s.readScript(f)
 	case textResource, uidFile:
-		f.meaning = declaredUID(s.text(f.path, 1024))
+		f.meaning = declaredUID(s.text(f.path, 8<<10))
 	case sidecar:
 		text := s.text(f.path, largestText)
 		f.meaning = sidecarMark(text) + sumOfText(text)
@@ -139,6 +139,19 @@ func (s *State) readMeaning(f *file) {
 			f.meaning = s.sumOfFile(f.path)
 		}
 	}
+}
+
+// readOpaque gives a meaning that changes with a binary resource's uid. Of other files, only their existence counts.
+func (s *State) readOpaque(path string) string {
+	const lengthOfTypeAt, uidAfterType = 24, 4 + 8 + 4
+	head := s.text(path, 256)
+	if strings.HasPrefix(head, "RSCC") { // compressed
+		return s.sumOfFile(path)
+	}
+	if strings.HasPrefix(head, "RSRC") && len(head) > lengthOfTypeAt {
+		return sumOfText(head[:min(len(head), lengthOfTypeAt+int(head[lengthOfTypeAt])+uidAfterType+8)])
+	}
+	return "exists"
 }
 
 func sidecarMark(text string) string {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -14,7 +15,7 @@ import (
 
 // plainHeader matches the statements of a header that leaves no doubt of what the editor makes of it.
 var plainHeader = sync.OnceValue(func() *regexp.Regexp {
-	const annotations = `(?:@ (?:tool|abstract|static_unload|icon \( "(?:res://)?[\w./ -]+" \))\s)*`
+	const annotations = `(?:@ (?:tool|abstract|static_unload|icon \( "(?:res://)?[\w.][\w./ -]*" \))\s)*`
 	const name = `[A-Z]\w*`
 	return regexp.MustCompile(`^` + annotations + `(?:class_name ` + name + `(?:\sextends ` + name + `)?|extends ` + name + `\nclass_name ` + name + `)$`)
 })
@@ -22,11 +23,13 @@ var plainHeader = sync.OnceValue(func() *regexp.Regexp {
 // readScript gives a script its kind, and as its meaning the header or its entry in the list of classes.
 func (s *State) readScript(f *file) {
 	source := s.text(f.path, largestText)
-	if !phrase.ContainsAny(source, "class_name", "Import") {
+	isImporter := phrase.ContainsAny(source, "\nfunc _import(", "\nfunc _post_import(") && isTool(source)
+	isImporter = isImporter || (f.recorded != nil && f.recorded.kind == importScript) // or the helper of one
+	if !isImporter && !phrase.ContainsAny(source, "class_name", "Import") {
 		return
 	}
 	class := gdscript.ReadHeader(source)
-	if strings.HasPrefix(class.Base, "Editor") && strings.Contains(class.Base, "Import") {
+	if isImporter || (strings.HasPrefix(class.Base, "Editor") && strings.Contains(class.Base, "Import")) {
 		f.kind = importScript
 		f.meaning = sumOfText(source)
 		return
@@ -42,12 +45,56 @@ func (s *State) readScript(f *file) {
 	}
 	f.kind = unusualScript
 	const longestChain = 20
-	for i := 0; i < longestChain && strings.Contains(class.Base, "res://"); i++ { // the list has the first base with a name
-		class = gdscript.ReadHeader(s.text(strings.TrimPrefix(strings.Trim(class.Base, `"`), "res://"), largestText))
-		header += class.Base
+	for i, script := 0, f.path; i < longestChain && strings.HasPrefix(class.Base, `"`); i++ { // the list has the first base with a name
+		base, inner, _ := strings.Cut(class.Base[1:], `"`)
+		script = resolve(script, base)
+		source = s.text(script, largestText)
+		class = gdscript.ReadHeader(source)
+		if header += class.Base; inner != "" {
+			header += source
+		}
 		f.mayChangeUnseen = true
 	}
 	f.meaning = sumOfText(header)
+}
+
+// resolve gives the file that a script means by a path.
+func resolve(script, named string) string {
+	if file, isFromRoot := strings.CutPrefix(named, "res://"); isFromRoot {
+		return path.Join(".", file)
+	}
+	return path.Join(path.Dir(script), named)
+}
+
+func isTool(source string) bool {
+	return phrase.ContainsAny("\n"+source, "@tool", "\ntool\n", "\ntool\r")
+}
+
+// addImportersHelpers counts among the importers every tool script that one of them names, by its class, path or uid.
+func (s *State) addImportersHelpers() {
+	importers := s.paths(importScript, anyPath)
+	if importers == nil {
+		return
+	}
+	scripts := map[string]*file{}
+	for _, name := range slices.Concat(s.paths(plainScript, anyPath), s.paths(unusualScript, anyPath)) {
+		if source := s.text(name, largestText); isTool(source) {
+			for _, key := range []string{name, gdscript.ReadHeader(source).Name, strings.TrimSpace(s.text(name+".uid", 64))} {
+				scripts[key] = s.now[name]
+			}
+		}
+	}
+	delete(scripts, "")
+	for i := 0; i < len(importers); i++ {
+		for statement := range gdscript.Statements(s.text(importers[i], largestText)) {
+			for _, token := range statement.Tokens {
+				if f := cmp.Or(scripts[token.Text], scripts[resolve(importers[i], token.Text)]); f != nil && f.kind != importScript {
+					f.kind, f.meaning = importScript, s.sumOfFile(f.path)
+					importers = append(importers, f.path)
+				}
+			}
+		}
+	}
 }
 
 // headerOf gives a script up to where it has declared its class, without comments and with one space between its tokens.
@@ -80,11 +127,7 @@ func isPlainPath(path string) bool {
 func classEntry(class gdscript.Header, header, script string) string {
 	icon := ""
 	if parts := strings.Split(header, `"`); len(parts) > 1 {
-		file, isFromRoot := strings.CutPrefix(parts[1], "res://")
-		if !isFromRoot {
-			file = path.Join(path.Dir(script), file)
-		}
-		icon = "res://" + path.Clean(file)
+		icon = "res://" + resolve(script, parts[1])
 	}
 	const entry = `{
 "base": &"%s",
@@ -98,12 +141,14 @@ func classEntry(class gdscript.Header, header, script string) string {
 	return fmt.Sprintf(entry, cmp.Or(class.Base, "RefCounted"), class.Name, icon, strings.Contains(header, "@ abstract"), strings.Contains(header, "@ tool"), script)
 }
 
-// declaredUID finds the uid in a .uid file, or in the first tag of a scene or a resource.
+// declaredUID finds the uid at the start of a .uid file, or in the first tag of a scene or a resource, below any comments.
 func declaredUID(text string) string {
-	tag, _, _ := strings.Cut(text, "]")
-	_, uid, _ := strings.Cut(tag, "uid://")
-	if end := strings.IndexAny(uid, "\"\r\n\x00"); end >= 0 {
-		return uid[:end]
+	if match := uidDeclaration().FindStringSubmatch(text); match != nil {
+		return match[1]
 	}
-	return uid
+	return ""
 }
+
+var uidDeclaration = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\x{feff}?(?:\s|;.*\n)*(?:\[[^\]]*?)?uid://([^"\r\n\x00]*)`)
+})

@@ -18,7 +18,7 @@ const (
 	sidecar            // an asset's .import: its content
 	ingredient         // read with an asset beside it, as a .mtl is: its content
 	extension          // a .gdextension, or a class in a native library: its content
-	opaque             // a binary resource, or what a plugin may import: that it exists
+	opaque             // a binary resource: its uid; or what a plugin may import: that it exists
 	unusualScript      // one whose header only the editor can read: that header
 	importScript       // one that takes part in importing: its content
 	plainScript        // the class that it declares

@@ -16,6 +16,7 @@ func TestAnythingUnusualIsLeftToTheEditor(t *testing.T) {
 		"a late annotation":    {"b.gd", "extends Node\n@tool\nclass_name B\n"},
 		"an indent":            {"b.gd", " extends Node\nclass_name B\n"},
 		"an icon by uid":       {"b.gd", "@icon(\"uid://b\")\nclass_name B\n"},
+		"an icon elsewhere":    {"b.gd", "@icon(\"/b.svg\")\nclass_name B\n"},
 		"a loader":             {"b.gd", "class_name B extends ResourceFormatLoader\n"},
 		"one name twice":       {"b.gd", "class_name A\n"},
 		"a circle":             {"a.gd", "class_name A extends B\n", "b.gd", "class_name B extends A\n"},
@@ -59,6 +60,19 @@ func TestListsBesideAnEditorThatBoundrunHasNeverImportedFor(t *testing.T) {
 		t.Error("want the class listed, and the uids left to the editor")
 	}
 	p.wantChanges(state.Unseen(), "res://c.gd.uid is new")
+}
+
+func TestAUIDCountsOnlyWhereTheEngineReadsIt(t *testing.T) {
+	for text, want := range map[string]string{
+		"uid://b\r\n": "b",
+		"; see [docs], once uid://c\n\n[gd_scene format=3\nuid=\"uid://b\"]\n": "b",
+		"[gd_scene]\n[ext_resource uid=\"uid://c\"]\n":                         "",
+		"<<<<<<< HEAD\nuid://b\n=======\nuid://c\n":                            "",
+	} {
+		if have := declaredUID(text); have != want {
+			t.Errorf("have %q in %q, want %q", have, text, want)
+		}
+	}
 }
 
 // The number is what ResourceUID.text_to_id gives.

@@ -86,6 +86,9 @@ func (s *State) readRecord(folders []godot.Folder, atAGlance bool) []godot.Folde
 // record notes that the import which began at the state before has ended in this one.
 // What somebody has changed meanwhile is recorded as it was before, and so is still due.
 func (s *State) record(before *State, outcome Outcome) error {
+	if len(before.Changes) > 0 { // an update of the lists has left none, and must stay quick
+		s.addImportersHelpers()
+	}
 	var edited []string
 	for path, f := range s.now {
 		if s.isEditedSince(before, f) {

@@ -39,6 +39,8 @@ type Change struct {
 	kind  kind
 }
 
+const altered = "has changed"
+
 func (c Change) String() string {
 	if c.kind == circumstance {
 		return c.path + " " + c.event
@@ -109,7 +111,7 @@ func (s *State) compare() {
 		case old == nil && now.meaning != "":
 			s.Changes = append(s.Changes, Change{now.path, "is new", now.kind})
 		case old != nil && old.meaning != now.meaning:
-			s.Changes = append(s.Changes, Change{now.path, "has changed", min(now.kind, old.kind)})
+			s.Changes = append(s.Changes, Change{now.path, altered, min(now.kind, old.kind)})
 		}
 	}
 	maps.DeleteFunc(s.now, func(path string, f *file) bool {
@@ -119,10 +121,10 @@ func (s *State) compare() {
 		return !f.isSeen
 	})
 	if s.Last.Exists && s.Last.Engine != s.version.Text {
-		s.Changes = append(s.Changes, Change{"the engine", "has changed", circumstance})
+		s.Changes = append(s.Changes, Change{"the engine", altered, circumstance})
 	}
 	if s.Last.Addons != 0 && s.Last.Addons != s.sumOfAddons() {
-		s.Changes = append(s.Changes, Change{"a script in addons/", "has changed", circumstance})
+		s.Changes = append(s.Changes, Change{"a script in addons/", altered, circumstance})
 	}
 	slices.SortFunc(s.Changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.path, b.path)) })
 }

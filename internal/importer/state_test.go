@@ -92,6 +92,48 @@ func TestWhatIsDueAndWhatIsConvertedAgain(t *testing.T) {
 	}
 }
 
+func TestWhatAnAssetIsMadeWithCountsWhereverItLies(t *testing.T) {
+	resource := func(uid, body string) string {
+		return "RSRC" + strings.Repeat("\x00", 20) + "\x05\x00\x00\x00Mesh\x00" + strings.Repeat("\x00", 12) + uid + body
+	}
+	const both = "models/a.gltf models/b.glb"
+	for _, c := range []struct{ file, text, due, converted string }{
+		{"buffers/a b.bin", "two", "buffers/a b.bin", "models/a.gltf"},
+		{"pages/font.png", "two", "pages/font.png", "font.fnt pages/font.png"},
+		{"tools/post.gd", "@tool\nextends PostBase\nfunc _post_import(scene):\n\tpass\n", "tools/post.gd", both},
+		{"tools/by_path.gd", "@tool\nvar b\n", "tools/by_path.gd", both},
+		{"tools/by_path.gd", "@tool\nvar a: ByName\n", "", ""},
+		{"by_name.gd", "@tool\nclass_name ByName\n", "by_name.gd", both},
+		{"by_uid.gd", "@tool\nvar b\n", "by_uid.gd", both},
+		{"enemy.gd", "class_name Enemy\nvar b\n", "", ""},
+		{"kin/base.gd", "extends Timer\n", "kin/heir.gd", ""},
+		{"kin/outer.gd", "class Inner extends Timer:\n\tpass\n", "kin/inner.gd", ""},
+		{"mesh.res", resource("87654321", "one"), "mesh.res", ""},
+		{"mesh.res", resource("12345678", "two"), "", ""},
+		{"packed.res", "RSCC two", "packed.res", ""},
+	} {
+		t.Run(c.file, func(t *testing.T) {
+			t.Parallel()
+			p := newTestProject(t, godot4, "models/a.gltf", `"uri":"../buffers/a%20b.bin"`, "models/b.glb", "", "buffers/a b.bin", "one",
+				"font.fnt", "", "pages/font.png", "one", "mesh.res", resource("12345678", "one"), "packed.res", "RSCC one",
+				"tools/post.gd", "@tool\nextends PostBase\nfunc _post_import(scene: Enemy):\n\tload(\"by_path.gd\")\n",
+				"tools/by_path.gd", "@tool\nvar a: ByName\n", "by_name.gd", "@tool\nclass_name ByName\nconst A = preload(\"uid://c\")\n",
+				"by_uid.gd", "@tool\n", "by_uid.gd.uid", "uid://c\n", "enemy.gd", "class_name Enemy\n",
+				"kin/heir.gd", "class_name Heir extends \"base.gd\"\n", "kin/base.gd", "extends Node\n",
+				"kin/inner.gd", "class_name Inner extends \"outer.gd\".Inner\n", "kin/outer.gd", "class Inner extends Node:\n\tpass\n")
+			p.runImport()
+			if p.write(c.file, c.text); c.due != "" {
+				c.due = "res://" + c.due + " has changed"
+			}
+			p.wantDue(c.due)
+			if converted := p.runImport(); converted != c.converted {
+				t.Errorf("converted %q, want %q", converted, c.converted)
+			}
+			p.wantDue("")
+		})
+	}
+}
+
 func TestADeletedAssetTakesItsResultsWithIt(t *testing.T) {
 	p := newTestProject(t, godot4, "a-b.png", "one", "kept.png", "two")
 	p.runEditor()
