@@ -35,12 +35,14 @@ func heading_of(input: String) -> float:
 
 
 func _nearest_new_thing(world: Array) -> Node:
-	var things: Array = world.filter(func(node: Node) -> bool:
-		var is_apart: bool = node != _hero and not node.is_ancestor_of(_hero) and not _hero.is_ancestor_of(node)
-		return is_apart and (node.get_script() != null or node is Area2D or node is Area3D))
 	var best: Node = null
-	for thing: Node in things:
-		best = thing if best == null or _cost(thing) < _cost(best) else best
+	var least_cost: float = INF
+	for thing: Node in world:
+		var is_apart: bool = thing != _hero and not thing.is_ancestor_of(_hero) and not _hero.is_ancestor_of(thing)
+		var cost: float = _cost(thing) if is_apart else INF
+		if cost < least_cost:
+			best = thing
+			least_cost = cost
 	if best != null:
 		_visited[_kind(best)] = _visited.get(_kind(best), 0) + 1
 		_visited[best.get_instance_id()] = _visited.get(best.get_instance_id(), 0) + 1

@@ -36,6 +36,7 @@ func _init() -> void:
 		DisplayServer.set_script(Fence)
 	_size_the_window()
 	_tree.node_added.connect(_on_node_added)
+	_tree.node_removed.connect(_screen.remove)
 	_root.child_order_changed.connect(_hide_from_the_game, CONNECT_ONE_SHOT)
 
 

@@ -125,7 +125,7 @@ func choose(clickable: Array) -> Dictionary:
 				choice.weight *= 0.01
 	var inputs: Array[Dictionary] = _inputs(barred)
 	var has_keys: bool = inputs.any(func(input: Dictionary) -> bool: return not input.is_rare and not input.event is InputEventMouse)
-	var world: Array = _root.find_children("*", "Node2D", true, false) + _root.find_children("*", "Node3D", true, false) if has_keys else []
+	var world: Array = _screen.actors.values() if has_keys else []
 	var is_in_play: bool = choices.is_empty() or world.any(_is_live)
 	_compass.update(world, _last.target if _last.has("step") and not _last.made.get("input") is Array else "")
 	_has_played = _has_played or (is_in_play and _hands.millis() - _began_msec > SHORT_ROUND_MSEC / 3)  # and is no opening

@@ -4,9 +4,11 @@ extends RefCounted
 const TAKE_CLICKS: PackedStringArray = ["BaseButton", "LineEdit", "TextEdit", "Slider", "ItemList", "Tree", "TabBar", "MenuBar", "PopupMenu"]
 const LONGEST_LABEL: int = 40
 
+var actors: Dictionary = {}  # the nodes in the world that have a script or are an area, by instance id
+
 var _root: Window
 var _unsorted: Array = []  # a node's signals are connected only after it has been added
-var _known: Array = []
+var _listeners: Dictionary = {}  # by instance id
 
 
 func _init(root: Window) -> void:
@@ -18,18 +20,25 @@ func scene() -> String:
 	return current.scene_file_path if current != null else ""
 
 
+# Nodes are noted as they come and go, since searching a large tree at every step would take most of the time.
 func add(node: Node) -> void:
+	if (node is Node2D or node is Node3D) and (node.get_script() != null or node is Area2D or node is Area3D):
+		actors[node.get_instance_id()] = node
 	if node is Control or node is CollisionObject2D or node is CollisionObject3D or node is PopupMenu:
 		_unsorted.append(node)
 
 
+func remove(node: Node) -> void:
+	actors.erase(node.get_instance_id())
+	_listeners.erase(node.get_instance_id())
+
+
 func clickable() -> Array:
 	for node: Variant in _unsorted:
-		if is_instance_valid(node) and _listens(node) and node not in _known:
-			_known.append(node)
+		if is_instance_valid(node) and node.is_inside_tree() and _listens(node):
+			_listeners[node.get_instance_id()] = node
 	_unsorted.clear()
-	_known = _known.filter(func(node: Variant) -> bool: return is_instance_valid(node))
-	return in_front(_known.filter(func(node: Node) -> bool: return why_not_usable(node).is_empty() and is_on_screen(node)))
+	return in_front(_listeners.values().filter(func(node: Node) -> bool: return why_not_usable(node).is_empty() and is_on_screen(node)))
 
 
 # A dialog or a menu takes all input while it is open.
