@@ -113,7 +113,7 @@ func (r *rewriter) noteInput(token gdscript.Token) {
 	}
 }
 
-// steady makes the dice and the clock at the word i follow the seed and the frames, and gives a game that is not drawn a screen.
+// steady makes the dice, the clock and the threads at the word i follow the seed and the frames, and gives a game that is not drawn a screen.
 func (r *rewriter) steady(i int) {
 	first, hasOperand := r.operand(i)
 	isCalled := r.At(i+1).Is("(") && r.At(i+2).Is(")")
@@ -122,6 +122,8 @@ func (r *rewriter) steady(i int) {
 		r.replace(i, i, chance)
 	case r.isNew(i, "RandomNumberGenerator"):
 		r.wrap(i, i+4, chance+".seeded(", ")")
+	case r.isNew(i, "Thread") && !r.task.RealTime:
+		r.wrap(i, i+4, chance+".watched(", ")")
 	case word.Is("randomize") && isCalled && hasOperand && !r.At(first-1).Is(":="): // which needs the type of a game's own method
 		r.wrap(first, i-2, chance+".for_randomize(", ")")
 	case word.Is("randomize") && isCalled && !r.At(i-1).Is(".") && !strings.Contains(r.source, "func randomize("):

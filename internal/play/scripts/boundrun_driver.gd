@@ -1,6 +1,7 @@
 extends Node
 # Takes the steps of the task.json beside it, and keeps a journal there. See journal.go.
 
+const Chance := preload("boundrun_chance.gd")
 const Explorer := preload("boundrun_explorer.gd")
 const Fence := preload("boundrun_fence.gd")
 const Hands := preload("boundrun_hands.gd")
@@ -112,6 +113,7 @@ func _ask_to_close(node: Node) -> void:
 
 
 func _process(_delta: float) -> void:
+	Chance.wait_for_threads()
 	if DisplayServer.get_name() == "headless":  # it draws no frame, and a game may wait for one
 		RenderingServer.frame_post_draw.emit.call_deferred()
 	if _tree.current_scene != null and _is_new("tree of " + _screen.scene()):
