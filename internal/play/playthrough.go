@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	largestFile = 1 << 20
-	defaultSeed = 1
+	largestFile  = 1 << 20
+	mostBrackets = largestFile / 10 // more than its steps can have; the parser's stack overflows on far more
+	defaultSeed  = 1
 )
 
 // playthrough is a file of steps that has been found free of mistakes.
@@ -78,6 +79,9 @@ func readText(path string) ([]byte, error) {
 		return nil, fmt.Errorf("it is larger than the limit of %dMB", largestFile>>20)
 	}
 	text, err := textfile.Read(path)
+	if strings.Count(text, "[")+strings.Count(text, "{") > mostBrackets {
+		return nil, fmt.Errorf("it has more than %d brackets", mostBrackets)
+	}
 	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) + "\n"), disk.Reason(err) // a last comment needs its line's end
 }
 

@@ -63,6 +63,7 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		steps(`{"action": "wait", "wait_ms": 1e999}`):          `"wait_ms" must be a number`,
 		steps(`{"action": "screenshot", "name": "../a"}`):      `"name" must be a file's name`,
 		steps("{\"action\": \"type\", \"text\": \"caf\xe9\"}"): `saved as UTF-8`,
+		strings.Repeat("[", largestFile):                       "brackets",
 		strings.Repeat(" ", largestFile+1):                     "larger than the limit of 1MB",
 	} {
 		if _, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) {
