@@ -15,6 +15,7 @@ import (
 const (
 	fence           = "preload('res://" + helperDir + "/boundrun_fence.gd')"
 	chance          = "preload('res://" + helperDir + "/boundrun_chance.gd')"
+	sight           = "preload('res://" + helperDir + "/boundrun_sight.gd')"
 	unknownReceiver = "null"
 )
 
@@ -128,6 +129,9 @@ func (r *rewriter) steady(i int) {
 		r.wrap(first, i-2, chance+".for_randomize(", ")")
 	case word.Is("randomize") && isCalled && !r.At(i-1).Is(".") && !strings.Contains(r.source, "func randomize("):
 		r.replace(i, i, "randi")
+	case word.Is("is_on_screen") && isCalled && hasOperand:
+		r.wrap(first, i-2, sight+".is_on_screen(", ")")
+		r.replace(i-1, i+2, "")
 	case word.Is("get_image") && isCalled && hasOperand && isTexture(r.source[:r.Spans[i-2].End]):
 		r.wrap(first, i-2, chance+".drawn(", ")")
 	}

@@ -6,6 +6,7 @@ const Explorer := preload("boundrun_explorer.gd")
 const Fence := preload("boundrun_fence.gd")
 const Hands := preload("boundrun_hands.gd")
 const Screen := preload("boundrun_screen.gd")
+const Sight := preload("boundrun_sight.gd")
 
 const PREFIX: String = "[boundrun helper] "
 const PATIENCE_MSEC: int = 5000  # for what is to be clicked
@@ -114,6 +115,7 @@ func _ask_to_close(node: Node) -> void:
 
 func _process(_delta: float) -> void:
 	Chance.wait_for_threads()
+	Sight.update()
 	if DisplayServer.get_name() == "headless":  # it draws no frame, and a game may wait for one
 		RenderingServer.frame_post_draw.emit.call_deferred()
 	if _tree.current_scene != null and _is_new("tree of " + _screen.scene()):
@@ -260,6 +262,7 @@ func _explore(step: Dictionary) -> void:
 
 func _on_node_added(node: Node) -> void:
 	_screen.add(node)
+	Sight.add(node)
 	_explorer.memory.reached[node.scene_file_path] = true
 	if node == _tree.current_scene:
 		_clickable = []
