@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tailscale/hujson"
-
 	"boundrun/internal/disk"
 	"boundrun/internal/judge"
 	"boundrun/internal/textfile"
@@ -68,11 +66,12 @@ func expectList(text string) ([]string, error) {
 		Expect []string `json:"expect"`
 	}
 	const form = `want JSON such as {"expect": ["LEVEL DONE"]}`
-	plain, err := hujson.Standardize([]byte(text + "\n")) // it may have comments, and the last one needs its line's end
+	file, err := textfile.ParseJSON(text)
 	if err != nil {
-		return nil, fmt.Errorf("%s; %s", strings.TrimPrefix(err.Error(), "hujson: "), form)
+		return nil, fmt.Errorf("%w; %s", err, form)
 	}
-	if json.Unmarshal(plain, &playthrough) != nil || playthrough.Expect == nil {
+	file.Standardize()
+	if json.Unmarshal(file.Pack(), &playthrough) != nil || playthrough.Expect == nil {
 		return nil, errors.New(`it has no "expect" list of texts; ` + form)
 	}
 	return playthrough.Expect, nil

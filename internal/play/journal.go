@@ -79,7 +79,7 @@ func (j journal) endAtFirstError(facts *verdict.Facts) journal {
 
 // explain adds to a round's facts whether every step was taken and, after a failure, where the game was.
 func explain(facts *verdict.Facts, p playthrough, j journal) {
-	ranWell := passed(*facts)
+	ranWell := facts.Pass()
 	if len(j) == 0 {
 		if ranWell {
 			facts.AddError("the game quit before its first step", "")
@@ -151,10 +151,10 @@ func describeExploring(facts *verdict.Facts, t task, dir string) {
 		}
 	}
 	note("exploring kept the game from ", slices.Sorted(maps.Keys(m.HeldBack)))
-	if passed(*facts) && m.GaveUp && m.LongestRoundMsec < 1000 {
+	if facts.Pass() && m.GaveUp && m.LongestRoundMsec < 1000 {
 		facts.AddError("the game could not be explored: it quit within a second in every round, whatever was left alone", "")
 	}
-	if !passed(*facts) {
+	if !facts.Pass() {
 		return
 	}
 	missed := slices.DeleteFunc(slices.Clone(t.scenes), func(scene string) bool { return m.Reached["res://"+scene] })

@@ -51,12 +51,12 @@ func Run(ctx context.Context, runner *run.Runner, request run.Request) verdict.R
 	for _, p := range playthroughs {
 		starts = append(starts, play(ctx, job, p)...)
 		details = append(details, starts[len(starts)-1].Detail)
-		if !passed(starts[len(starts)-1]) {
+		if !starts[len(starts)-1].Pass() {
 			break
 		}
 	}
 	facts := starts[len(starts)-1]
-	if passed(facts) {
+	if facts.Pass() {
 		asked.Check(ctx, &facts)
 		facts.Detail = strings.Join(details, "; ")
 	}
@@ -87,10 +87,6 @@ func pathOf(name string, request run.Request) string {
 	return godot.FilePath(name, request.Dir)
 }
 
-func passed(facts verdict.Facts) bool {
-	return verdict.Conclude(facts).Status == verdict.Passed
-}
-
 // play takes one playthrough, and gives the facts of its rounds. A game that exploring has made quit gets another.
 func play(ctx context.Context, job *run.Job, p playthrough) []verdict.Facts {
 	t := task{playthrough: p}
@@ -109,7 +105,7 @@ func play(ctx context.Context, job *run.Job, p playthrough) []verdict.Facts {
 	driverDir := filepath.Join(game.Copy.Dir, helperDir)
 	var rounds []verdict.Facts
 	var kept journal
-	for len(rounds) == 0 || (len(rounds) < mostRounds && kept.quitWhileExploring() && passed(rounds[len(rounds)-1])) {
+	for len(rounds) == 0 || (len(rounds) < mostRounds && kept.quitWhileExploring() && rounds[len(rounds)-1].Pass()) {
 		_ = os.Remove(filepath.Join(driverDir, journalFile))
 		facts := job.RunDrivenGame(ctx, game)
 		game.Expect = takeMissed(&facts, game.Expect)
@@ -118,7 +114,7 @@ func play(ctx context.Context, job *run.Job, p playthrough) []verdict.Facts {
 	}
 	last := &rounds[len(rounds)-1]
 	explain(last, p, kept)
-	if passed(*last) {
+	if last.Pass() {
 		for _, pattern := range game.Expect {
 			last.AddError(pattern.Missed(), "")
 		}

@@ -19,9 +19,8 @@ import (
 )
 
 const (
-	largestFile  = 1 << 20
-	mostBrackets = largestFile / 10 // more than its steps can have; the parser's stack overflows on far more
-	defaultSeed  = 1
+	largestFile = 1 << 20
+	defaultSeed = 1
 )
 
 // playthrough is a file of steps that has been found free of mistakes.
@@ -48,15 +47,7 @@ func (p playthrough) has(action string) bool {
 // IsPlaythrough reports whether a JSON file is meant as a playthrough, though it may have mistakes.
 // Games keep steps of their own in such files, as for a tutorial, so at least half must be right.
 func IsPlaythrough(path string) bool {
-	text, err := readText(path)
-	if err != nil || !bytes.Contains(text, []byte(`"action"`)) {
-		return false
-	}
-	file, err := hujson.Parse(text)
-	if err != nil {
-		return false
-	}
-	file.Standardize()
+	file, _ := parseFile(path) // one that cannot be read has no steps
 	steps := stepsOf(file)
 	right := slices.DeleteFunc(slices.Clone(steps), func(value hujson.Value) bool {
 		_, err := mistakeInStep(value)
@@ -74,29 +65,31 @@ func stepsOf(file hujson.Value) []hujson.Value {
 	return nil
 }
 
-func readText(path string) ([]byte, error) {
+// parseFile gives a file as plain JSON, in which each value keeps its place.
+func parseFile(path string) (hujson.Value, error) {
 	if info, err := os.Stat(path); err == nil && info.Size() > largestFile {
-		return nil, fmt.Errorf("it is larger than the limit of %dMB", largestFile>>20)
+		return hujson.Value{}, fmt.Errorf("it is larger than the limit of %dMB", largestFile>>20)
 	}
 	text, err := textfile.Read(path)
-	if strings.Count(text, "[")+strings.Count(text, "{") > mostBrackets {
-		return nil, fmt.Errorf("it has more than %d brackets", mostBrackets)
+	if err != nil {
+		return hujson.Value{}, disk.Reason(err)
 	}
-	return []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text) + "\n"), disk.Reason(err) // a last comment needs its line's end
+	file, err := textfile.ParseJSON(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text))
+	if err != nil {
+		return hujson.Value{}, err
+	}
+	file.Standardize()
+	return file, nil
 }
 
 // readPlaythrough reads the file at path, and refuses its first mistake with name and the line.
 func readPlaythrough(path, name string) (playthrough, error) {
 	p := playthrough{name: name, Seed: defaultSeed}
-	text, err := readText(path)
+	file, err := parseFile(path)
 	if err != nil {
 		return p, fmt.Errorf("cannot read the playthrough %s: %w", name, err)
 	}
-	file, err := hujson.Parse(text)
-	if err != nil {
-		return p, fmt.Errorf("%s is not JSON: %s", name, strings.TrimPrefix(err.Error(), "hujson: "))
-	}
-	file.Standardize()
+	text := file.Pack()
 	lineOf := func(value hujson.Value) int { return 1 + bytes.Count(text[:value.StartOffset], []byte("\n")) }
 	if place, err := mistakeIn(file, fileKeys); err != nil {
 		return p, fmt.Errorf("%s:%d: %w", name, lineOf(place), err)
@@ -111,7 +104,7 @@ func readPlaythrough(path, name string) (playthrough, error) {
 		}
 		p.lines = append(p.lines, lineOf(value))
 	}
-	if err := json.Unmarshal(file.Pack(), &p); err != nil {
+	if err := json.Unmarshal(text, &p); err != nil {
 		return p, fmt.Errorf("%s: %w", name, err)
 	}
 	for _, line := range p.Expect {

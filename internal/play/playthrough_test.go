@@ -46,7 +46,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 	steps := func(second string) string { return "{\"steps\": [{\"action\": \"wait\"},\n" + second + "]}" }
 	for text, want := range map[string]string{
-		``:                                 "a.json is not JSON: line 2",
+		``:                                 "a.json: it is not valid JSON: line 2",
 		`[]`:                               "a.json:1: want keys and values",
 		`{"steps": []}`:                    "a.json has no steps",
 		"{\n\"stepps\": []}":               `a.json:2: unknown key "stepps"; did you mean "steps"?`,
@@ -63,7 +63,7 @@ func TestMistakesAreRefusedWithTheirLine(t *testing.T) {
 		steps(`{"action": "wait", "wait_ms": 1e999}`):          `"wait_ms" must be a number`,
 		steps(`{"action": "screenshot", "name": "../a"}`):      `"name" must be a file's name`,
 		steps("{\"action\": \"type\", \"text\": \"caf\xe9\"}"): `saved as UTF-8`,
-		strings.Repeat("[", largestFile):                       "brackets",
+		strings.Repeat("[", largestFile):                       "lists and objects",
 		strings.Repeat(" ", largestFile+1):                     "larger than the limit of 1MB",
 	} {
 		if _, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) {

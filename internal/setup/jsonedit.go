@@ -7,11 +7,10 @@ import (
 	"fmt"
 	"strings"
 
+	"boundrun/internal/textfile"
+
 	"github.com/tailscale/hujson"
 )
-
-// The parser takes stack for each open bracket.
-const maxJSONBrackets = 100_000
 
 // jsonFile is a JSON object that may hold comments and trailing commas.
 type jsonFile struct {
@@ -21,16 +20,13 @@ type jsonFile struct {
 
 // parseJSON completes a file that has no more than comments.
 func parseJSON(text string) (*jsonFile, error) {
-	if strings.Count(text, "[")+strings.Count(text, "{") > maxJSONBrackets {
-		return nil, fmt.Errorf("it holds more than %d lists and objects", maxJSONBrackets)
-	}
 	completed := appendParagraph(text, "{}\n")
-	if root, err := hujson.Parse([]byte(completed)); err == nil {
+	if root, err := textfile.ParseJSON(completed); err == nil {
 		return &jsonFile{completed, root}, nil
 	}
-	root, err := hujson.Parse([]byte(text + "\n")) // it takes no comment that ends with the file
+	root, err := textfile.ParseJSON(text)
 	if err != nil {
-		return nil, fmt.Errorf("it is not valid JSON: %s", strings.TrimPrefix(err.Error(), "hujson: "))
+		return nil, err
 	}
 	if root.Value.Kind() != '{' {
 		return nil, errors.New("it holds no JSON object")
