@@ -141,7 +141,7 @@ func (n *names) declaredFunctions(like string) func() []string {
 func (n *names) isDoubted(e *gdscript.Expr, name string) bool {
 	isTested := n.members.tested[name][n.fileOf(e)] || n.members.made[name] || n.members.makers[n.fileOf(e)]
 	isForeign := len(n.unloadedExtensions) > 0 || (len(n.foreignScripts) > 0 && n.isInData(name))
-	return isTested || isForeign || n.mentionedBy(n.fileOf(e), "get_version_info")
+	return isTested || isForeign || n.mentionedBy(n.fileOf(e), "get_version_info", "source_code")
 }
 
 func (n *names) reportMember(e *gdscript.Expr, owner object) {

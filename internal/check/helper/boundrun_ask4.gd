@@ -26,7 +26,7 @@ func _methods_of_values(names: Array) -> Array:
 
 
 func _properties(type: String, names: Array) -> Array:
-	if not ClassDB.class_exists(type):  # an extension's
+	if not ClassDB.class_exists(type) or Engine.has_singleton(type):  # an extension's; or one of which a second crashes the engine
 		return names
 	var object: Object = ClassDB.instantiate(type)
 	return [] if object == null else names.filter(func(name: String) -> bool: return _takes(object, name))
