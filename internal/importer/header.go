@@ -70,31 +70,30 @@ func isTool(source string) bool {
 	return phrase.ContainsAny("\n"+source, "@tool", "\ntool\n", "\ntool\r")
 }
 
-// addImportersHelpers counts among the importers every tool script that one of them names, by its class, path or uid.
-func (s *State) addImportersHelpers() {
-	importers := s.paths(importScript, anyPath)
-	if importers == nil {
-		return
+// namedBy gives the scripts, and all that fit among those which they name by class, path or uid, however indirectly.
+func (s *State) namedBy(scripts []string, fits func(source string) bool) []string {
+	if len(scripts) == 0 {
+		return nil
 	}
-	scripts := map[string]*file{}
-	for _, name := range slices.Concat(s.paths(plainScript, anyPath), s.paths(unusualScript, anyPath)) {
-		if source := s.text(name, largestText); isTool(source) {
-			for _, key := range []string{name, gdscript.ReadHeader(source).Name, strings.TrimSpace(s.text(name+".uid", 64))} {
-				scripts[key] = s.now[name]
+	byName := map[string]string{}
+	for _, script := range slices.Concat(s.paths(plainScript, anyPath), s.paths(unusualScript, anyPath)) {
+		if source := s.text(script, largestText); fits(source) {
+			for _, name := range []string{script, gdscript.ReadHeader(source).Name, strings.TrimSpace(s.text(script+".uid", 64))} {
+				byName[name] = script
 			}
 		}
 	}
-	delete(scripts, "")
-	for i := 0; i < len(importers); i++ {
-		for statement := range gdscript.Statements(s.text(importers[i], largestText)) {
+	delete(byName, "")
+	for i := 0; i < len(scripts); i++ {
+		for statement := range gdscript.Statements(s.text(scripts[i], largestText)) {
 			for _, token := range statement.Tokens {
-				if f := cmp.Or(scripts[token.Text], scripts[resolve(importers[i], token.Text)]); f != nil && f.kind != importScript {
-					f.kind, f.meaning = importScript, s.sumOfFile(f.path)
-					importers = append(importers, f.path)
+				if named := cmp.Or(byName[token.Text], byName[resolve(scripts[i], token.Text)]); named != "" && !slices.Contains(scripts, named) {
+					scripts = append(scripts, named)
 				}
 			}
 		}
 	}
+	return scripts
 }
 
 // headerOf gives a script up to where it has declared its class, without comments and with one space between its tokens.

@@ -124,6 +124,9 @@ func (i *Import) Finish(ignore string, waitsForScan bool) verdict.Facts {
 	}
 	after.NoteUnreadable(&facts)
 	outcome.Failed = !facts.Pass()
+	if outcome.Failed || outcome.PluginFailed {
+		outcome.Needed = after.neededByAddons()
+	}
 	if scanEnded {
 		if err := after.record(i.before, outcome); err != nil {
 			facts.AddNotes(fmt.Sprintf("cannot keep the result of this import: %v", err))

@@ -64,7 +64,7 @@ func field(entry, key string) string {
 // readUIDs reads a count, and then for each file its id, the length of its path and the path.
 func (l *lists) readUIDs(data []byte) (isWhole bool) {
 	const countSize, headSize = 4, 8 + 4
-	if len(data) < countSize {
+	if len(data) < countSize || int64(binary.LittleEndian.Uint32(data)) > int64(len(data)) { // the engine would read on for minutes
 		return false
 	}
 	for data = data[countSize:]; len(data) >= headSize; l.uidCount++ {

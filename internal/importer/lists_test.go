@@ -23,6 +23,7 @@ func TestAnythingUnusualIsLeftToTheEditor(t *testing.T) {
 		"one uid twice":        {"b.gd", "class_name B\n", "b.gd.uid", "uid://b7\n"},
 		"an asset too":         {"b.gd", "class_name B\n", "b.png", ""},
 		"a damaged list":       {"b.gd", "class_name B\n", ".godot/" + uidList, "garbage"},
+		"a damaged count":      {"b.gd", "class_name B\n", ".godot/" + uidList, "\xff\xff\xff\x0f"},
 		"another's class":      {".godot/" + classList, "list=[{\n\"class\": &\"C\",\n\"path\": \"res://C.cs\"\n}]\n"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -23,6 +23,8 @@ type Outcome struct {
 	Suspects []string
 	// PluginFailed is set if an editor plugin could not load, which fails nothing.
 	PluginFailed bool
+	// Needed are the scripts outside addons/ that plugins and importers name, if the import went wrong.
+	Needed []string
 	// Ignored stands for the user's patterns, if they have excused an error.
 	Ignored string
 }
@@ -87,7 +89,9 @@ func (s *State) readRecord(folders []godot.Folder, atAGlance bool) []godot.Folde
 // What somebody has changed meanwhile is recorded as it was before, and so is still due.
 func (s *State) record(before *State, outcome Outcome) error {
 	if len(before.Changes) > 0 { // an update of the lists has left none, and must stay quick
-		s.addImportersHelpers()
+		for _, path := range s.namedBy(s.paths(importScript, anyPath), isTool) {
+			s.now[path].kind, s.now[path].meaning = importScript, s.sumOfFile(path)
+		}
 	}
 	var edited []string
 	for path, f := range s.now {
@@ -99,7 +103,7 @@ func (s *State) record(before *State, outcome Outcome) error {
 	}
 	record := Record{Outcome: outcome, Exists: true, Engine: s.version.Text, EditorsPart: s.readLists().editorsPart}
 	if outcome.Failed || outcome.PluginFailed {
-		record.Addons = before.sumOfAddons()
+		record.Addons = before.sumOfAddons(outcome.Needed)
 	}
 	for _, path := range edited {
 		delete(s.now, path)
@@ -130,10 +134,19 @@ func (s *State) isRestampedSince(before *State, path string) bool {
 	return now != nil && (old == nil || old.stamp != now.stamp)
 }
 
-func (s *State) sumOfAddons() uint64 {
+func isInAddons(path string) bool {
+	return strings.HasPrefix(path, "addons/") && strings.HasSuffix(path, ".gd")
+}
+
+func (s *State) neededByAddons() []string {
+	scripts := slices.Concat(s.paths(importScript, anyPath), s.paths(plainScript, isInAddons), s.paths(unusualScript, isInAddons))
+	return slices.DeleteFunc(s.namedBy(scripts, func(string) bool { return true }), isInAddons)
+}
+
+func (s *State) sumOfAddons(needed []string) uint64 {
 	sum := uint64(1)
 	for path, f := range s.now {
-		if strings.HasPrefix(path, "addons/") && strings.HasSuffix(path, ".gd") {
+		if isInAddons(path) || slices.Contains(needed, path) {
 			sum += f.stamp
 		}
 	}

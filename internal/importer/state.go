@@ -123,8 +123,8 @@ func (s *State) compare() {
 	if s.Last.Exists && s.Last.Engine != s.version.Text {
 		s.Changes = append(s.Changes, Change{"the engine", altered, circumstance})
 	}
-	if s.Last.Addons != 0 && s.Last.Addons != s.sumOfAddons() {
-		s.Changes = append(s.Changes, Change{"a script in addons/", altered, circumstance})
+	if s.Last.Addons != 0 && s.Last.Addons != s.sumOfAddons(s.Last.Needed) {
+		s.Changes = append(s.Changes, Change{"a script of a plugin or importer", altered, circumstance})
 	}
 	slices.SortFunc(s.Changes, func(a, b Change) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.path, b.path)) })
 }

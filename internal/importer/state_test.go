@@ -169,7 +169,7 @@ func TestAFailedAssetIsTriedInEveryImport(t *testing.T) {
 	p.must(after.record(before, Outcome{Failed: true, Suspects: suspects}))
 	p.wantDue("")
 	p.write("addons/a/plugin.gd", "# mended")
-	p.wantDue("a script in addons/ has changed")
+	p.wantDue("a script of a plugin or importer has changed")
 	p.read().mend()
 	if text := p.text("a.png.import"); strings.Contains(text, "valid") || !strings.Contains(text, "mode=0") {
 		t.Errorf("want the mark gone and the settings kept; have\n%s", text)
