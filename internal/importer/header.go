@@ -70,14 +70,14 @@ func isTool(source string) bool {
 	return phrase.ContainsAny("\n"+source, "@tool", "\ntool\n", "\ntool\r")
 }
 
-// namedBy gives the scripts, and all that fit among those which they name by class, path or uid, however indirectly.
+// namedBy gives the scripts, and those that they name by class, path or uid, however indirectly. Outside addons/, each must fit.
 func (s *State) namedBy(scripts []string, fits func(source string) bool) []string {
 	if len(scripts) == 0 {
 		return nil
 	}
 	byName := map[string]string{}
 	for _, script := range slices.Concat(s.paths(plainScript, anyPath), s.paths(unusualScript, anyPath)) {
-		if source := s.text(script, largestText); fits(source) {
+		if source := s.text(script, largestText); isInAddons(script) || fits(source) {
 			for _, name := range []string{script, gdscript.ReadHeader(source).Name, strings.TrimSpace(s.text(script+".uid", 64))} {
 				byName[name] = script
 			}

@@ -105,6 +105,7 @@ func TestWhatAnAssetIsMadeWithCountsWhereverItLies(t *testing.T) {
 		{"tools/by_path.gd", "@tool\nvar a: ByName\n", "", ""},
 		{"by_name.gd", "@tool\nclass_name ByName\n", "by_name.gd", both},
 		{"by_uid.gd", "@tool\nvar b\n", "by_uid.gd", both},
+		{"addons/a/compiler.gd", "class_name Compiler\nvar b\n", "addons/a/compiler.gd", both},
 		{"enemy.gd", "class_name Enemy\nvar b\n", "", ""},
 		{"kin/base.gd", "extends Timer\n", "kin/heir.gd", ""},
 		{"kin/outer.gd", "class Inner extends Timer:\n\tpass\n", "kin/inner.gd", ""},
@@ -118,7 +119,7 @@ func TestWhatAnAssetIsMadeWithCountsWhereverItLies(t *testing.T) {
 				"font.fnt", "", "pages/font.png", "one", "mesh.res", resource("12345678", "one"), "packed.res", "RSCC one",
 				"tools/post.gd", "@tool\nextends PostBase\nfunc _post_import(scene: Enemy):\n\tload(\"by_path.gd\")\n",
 				"tools/by_path.gd", "@tool\nvar a: ByName\n", "by_name.gd", "@tool\nclass_name ByName\nconst A = preload(\"uid://c\")\n",
-				"by_uid.gd", "@tool\n", "by_uid.gd.uid", "uid://c\n", "enemy.gd", "class_name Enemy\n",
+				"addons/a/compiler.gd", "class_name Compiler\n", "by_uid.gd", "@tool\nvar a: Compiler\n", "by_uid.gd.uid", "uid://c\n", "enemy.gd", "class_name Enemy\n",
 				"kin/heir.gd", "class_name Heir extends \"base.gd\"\n", "kin/base.gd", "extends Node\n",
 				"kin/inner.gd", "class_name Inner extends \"outer.gd\".Inner\n", "kin/outer.gd", "class Inner extends Node:\n\tpass\n")
 			p.runImport()
