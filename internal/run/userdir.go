@@ -129,6 +129,11 @@ func (s *start) leaveHome(facts *verdict.Facts) {
 		return
 	}
 	s.userDir.HandOver()
+	if s.kind == godot.OtherProgram && s.userDir.kind != realUserDir && s.project.Raw != nil {
+		if dir := userdir.RealUserDir(s.project); s.userDir.CountWritten(dir) > 0 {
+			facts.AddNotes("real saves changed during the run, in " + dir + "; a script that resets its environment must start the engine as `godot`")
+		}
+	}
 	switch {
 	case s.userDir.kind == emptyUserDir && s.kind == godot.OtherProgram:
 		if left := s.userDir.Leftovers(); left != nil {
@@ -136,7 +141,7 @@ func (s *start) leaveHome(facts *verdict.Facts) {
 			facts.AddNotes(fmt.Sprintf("what the command wrote to its throw-away home, such as %s, is kept in %s", filepath.Base(left[0]), kept))
 		}
 	case s.userDir.kind == lastingUserDir && s.userDir.HoldsUserDir:
-		if written := s.userDir.CountWritten(); written > 0 {
+		if written := s.userDir.CountWritten(s.userDir.UserDir); written > 0 {
 			facts.AddNotes(fmt.Sprintf("the run wrote %s to user://, which is in %s", phrase.Count(written, "file"), s.userDir.UserDir))
 		}
 	}

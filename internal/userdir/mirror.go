@@ -62,13 +62,18 @@ func (m *mirror) treat(path string) treatment {
 		return lent
 	case m.isEngineFolder(parent) || path == ownFolder || (m.ownsCache && path == engineDir(m.caches)):
 		return hidden
-	case parent == m.data && !slices.Contains(m.tools, name):
+	case parent == m.data && (!slices.Contains(m.tools, name) || m.holdsEnginesLog(path)):
 		return hidden
 	case parent != "." && m.treat(parent) != opened:
 		return hidden
 	default:
 		return shared
 	}
+}
+
+// holdsEnginesLog tells a game's user:// from the tool whose name it has.
+func (m *mirror) holdsEnginesLog(path string) bool {
+	return disk.IsFile(filepath.Join(m.dir, path, "logs", "godot.log"))
 }
 
 func (m *mirror) isEngineFolder(path string) bool {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"boundrun/internal/disk"
 	"boundrun/internal/godot"
 )
 
@@ -43,12 +44,12 @@ func userFolder(project godot.Project) string {
 	return filepath.Join(games, cmp.Or(name, "[unnamed project]"))
 }
 
-// CountWritten counts the files that a game has written to UserDir since Prepare.
-func (h Home) CountWritten() int {
+// CountWritten counts the files that a game has written to a user:// since Prepare.
+func (h Home) CountWritten(userDir string) int {
 	const maxFiles = 5000 // bounds the work for a user:// that holds a great many
 	enginesOwn := []string{"logs", "shader_cache", "vulkan", "objectdb_snapshots", ".recovery_mode_lock"}
 	var seen, written int
-	_ = filepath.WalkDir(h.UserDir, func(_ string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(disk.RealPath(userDir), func(_ string, entry fs.DirEntry, err error) error {
 		if seen++; err != nil || seen > maxFiles {
 			return fs.SkipAll
 		}

@@ -398,3 +398,14 @@ func TestHomesGoAfterThirtyDaysAndNeverThroughALink(t *testing.T) {
 	}
 	m.holds("save", precious)
 }
+
+func TestAGameWithAToolsNameIsHidden(t *testing.T) {
+	onEachSystem(t, func(m machine) {
+		m.put("a save", m.data, "gem", "save.dat")
+		m.put("a log", m.data, "gem", "logs", "godot.log")
+		m.put("a log", m.data, "Steam", "logs", "steam.log")
+		_, data, _ := m.prepare(Need{})
+		m.holds("", data, "gem", "save.dat")
+		m.holds("a log", data, "Steam", "logs", "steam.log")
+	})
+}
