@@ -22,7 +22,7 @@ func (j *Judge) hintFor(e verdict.Error) string {
 	case verdict.BlamesAnother(e):
 		return j.brokenClassHint(name)
 	case !j.subject.Imported && says("Unrecognized UID", "class_names have not been imported", "res://.godot/imported/", "res://.import/"):
-		return "boundrun did not import before this run; `boundrun import` does"
+		return "no import has passed before this run; try `boundrun import`"
 	case !j.subject.Imported && j.cutsImportShort(e.Message):
 		return "the editor quit before it had imported; `boundrun import` waits for it"
 	case says("Cannot infer the type of", "inferred from a Variant value", "doesn't have a set type"):

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"boundrun/internal/godot"
 	"boundrun/internal/importer"
 	"boundrun/internal/verdict"
 	"boundrun/lock"
@@ -167,6 +168,18 @@ func notImported(state *importer.State, p *program, purpose importPurpose, obsta
 		facts.AddNotes(obstacle.Error())
 	}
 	return facts
+}
+
+// noteMissedImport is for a script whose engines have not come through the shim, so that nothing was imported for them.
+func (s *start) noteMissedImport(ctx context.Context, facts *verdict.Facts) {
+	version := s.judge.Banner()
+	if s.kind != godot.OtherProgram || s.project.Dir == "" || !version.Known() || len(s.engines.List()) > 0 {
+		return
+	}
+	if state, err := importer.Glance(ctx, s.project, version); err == nil && len(state.Unseen()) > 0 {
+		facts.AddNotes(fmt.Sprintf("not imported, though %s: the command starts its engine by its path; have it start `godot`, or run `boundrun import` first",
+			importer.Describe(state.Unseen())))
+	}
 }
 
 // noteImport adds the one line that tells of an import which nobody asked for, before what else that has to say.

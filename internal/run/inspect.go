@@ -24,6 +24,7 @@ func (t *tree) inspect(ctx context.Context, facts *verdict.Facts) {
 	for _, s := range t.starts {
 		s.leaveHome(facts)
 		j.confirmVersion(ctx, s, facts)
+		s.noteMissedImport(ctx, facts)
 	}
 	if facts.Result.Ending.Completed() {
 		t.outputs.Check(ctx, facts)
