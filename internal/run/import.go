@@ -187,7 +187,9 @@ func noteImport(facts *verdict.Facts, purpose importPurpose) {
 	line := fmt.Sprintf("imported first (%.1fs)", facts.Result.Elapsed.Seconds())
 	switch {
 	case purpose == asAsked:
-		facts.Detail = "imported"
+		if facts.Result.Ending.Completed() {
+			facts.Detail = "imported"
+		}
 		return
 	case facts.Pass():
 	case purpose == forCheck:
