@@ -21,6 +21,9 @@ func (s *start) prepareOtherProgram() error {
 	if err := s.moveHome(command.Prefix); err != nil {
 		return err
 	}
+	if s.kind == godot.ExportedGame && !s.options.Watch && s.isGameItself(command) {
+		command.Args = slices.Concat(godot.MuteArgs(), godot.ParseArgs(command.Args, s.dir, 4).WithoutSound(command.Args))
+	}
 	if found {
 		s.command.Args = slices.Concat(s.prefixOf(command), []string{command.Engine}, command.Args)
 	}
@@ -35,6 +38,12 @@ func (s *start) prepareOtherProgram() error {
 	outer := shim.OuterRun{Shim: s.shimPath, UsersShim: s.usersShim, Settings: s.settings, Engines: s.engines}
 	s.env = append(s.env, outer.Environment()...)
 	return nil
+}
+
+// isGameItself tells an exported game from a script that only has a pack of its name, and may take no engine's flags.
+func (s *start) isGameItself(command godot.Command) bool {
+	path, _ := executable(command.Engine, command.Dir(s.dir))
+	return godot.HasOwnPack(disk.RealPath(path)) && slices.Contains(disk.ReadStart(path, 64), 0)
 }
 
 // installShim makes the godot for a program that is no engine. It needs no turn, and so holds up no other run.
