@@ -222,6 +222,10 @@ func TestPowerShellKeepsTheExitCode(t *testing.T) {
 	} {
 		powerShell.wantAnswer(line, want)
 	}
+	powerShell.wantDeniedWithoutCorrection(
+		`godot -s a.gd | findstr.exe ERROR`, `godot -s a.gd | Out-String | tail -5`, `godot -s a.gd 2>&1 | Select-Object -First 20`,
+	)
+	powerShell.wantCorrected(`▲godot -s a.gd | Select-Object -Last 20`, `▲godot --import; ls | select -First 1`)
 }
 
 func TestOtherPowerShellLinesAreLetThrough(t *testing.T) {

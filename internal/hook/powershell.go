@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"boundrun/internal/disk"
 	"boundrun/internal/phrase"
 )
 
@@ -30,6 +31,7 @@ func powerShellCommands(line string) (commands []command, parses bool) {
 	}
 	line += "\n"         // ends the last statement
 	var statement []word // as typed
+	pipeStart := 0       // among the commands
 	for _, match := range regexp.MustCompile(powerShellToken).FindAllStringSubmatchIndex(line, -1) {
 		token := word{line[match[0]:match[1]], span{match[0], match[1]}}
 		switch isBlank := match[2] >= 0; {
@@ -42,13 +44,26 @@ func powerShellCommands(line string) (commands []command, parses bool) {
 			commands = append(commands, powerShellCommand(line, statement))
 			statement = []word{token} // the words that follow begin no command
 		case slices.Contains([]string{"\n", ";", "|", "&&", "("}, token.text):
+			for i := pipeStart; i < len(commands) && losesExitCode(statement); i++ {
+				commands[i].ending.staysPipe = true
+			}
 			commands = append(commands, powerShellCommand(line, statement))
 			statement = nil
+			if token.text != "|" {
+				pipeStart = len(commands)
+			}
 		default:
 			statement = append(statement, token)
 		}
 	}
 	return commands, true
+}
+
+// losesExitCode reports whether a pipe into the statement hides the exit code. A program sets its own, and
+// Select-Object -First stops the pipe before there is one. Other cmdlets leave it alone.
+func losesExitCode(statement []word) bool {
+	programs := []string{"findstr", "find", "grep", "rg", "tail", "head", "sed", "awk", "jq"}
+	return len(statement) > 0 && (slices.Contains(programs, disk.ProgramName(statement[0].text)) || after(statement, "-first") != nil)
 }
 
 // powerShellCommand gives a command with no words for a statement that is only a value.
