@@ -2,11 +2,14 @@ package judge
 
 import (
 	"fmt"
+	"path"
 	"strings"
 
 	"boundrun/internal/phrase"
 	"boundrun/internal/verdict"
 )
+
+const lacksCSharp = "this engine has no C#; name the engine's .NET build in GODOT_BIN"
 
 // hintFor gives the next step for an error whose own words do not.
 func (j *Judge) hintFor(e verdict.Error) string {
@@ -35,8 +38,8 @@ func (j *Judge) hintFor(e verdict.Error) string {
 		return "--headless renders nothing, so no screenshot can be taken; use `boundrun --offscreen` without --headless"
 	case says("inherit from SceneTree or MainLoop", "not inherit from a MainLoop"):
 		return "-s needs a script that extends SceneTree; run a Node with `boundrun --autoload SCRIPT godot --headless`"
-	case says("No loader found for resource") && says(".cs ", ".cs.") && j.subject.Version.LacksCSharp():
-		return "this engine has no C#; name the engine's .NET build in GODOT_BIN"
+	case says("No loader found for resource", "has no resource loaders") && says(".cs ", ".cs.", `.cs"`) && j.subject.Version.LacksCSharp():
+		return lacksCSharp
 	case says("no main scene defined"):
 		return "name a scene, or a script with -s"
 	default:
@@ -52,6 +55,9 @@ func firstQuoted(message string) string {
 
 func (j *Judge) unregisteredClassHint(class string) string {
 	file := j.classFiles()[class]
+	if strings.HasSuffix(file, ".cs") {
+		return lacksCSharp
+	}
 	if file == "" || strings.Contains(j.subject.Project.RegisteredClasses(), `"`+file+`"`) {
 		return ""
 	}
@@ -66,11 +72,16 @@ func (j *Judge) brokenClassHint(class string) string {
 	return "the engine could not load a script that this one uses; " + nextStep
 }
 
-// classFiles gives the script that declares each class of the project.
+// classFiles gives the script that declares each class of the project. It has those of C# only if the engine cannot load them.
 func (s Subject) classFiles() map[string]string {
 	files := map[string]string{}
 	if s.Project.Dir != "" {
 		listing, _ := s.Project.List() // a hint may go missing
+		for _, file := range listing.Files {
+			if class, isCSharp := strings.CutSuffix(path.Base(file), ".cs"); isCSharp && s.Version.LacksCSharp() {
+				files[class] = "res://" + file
+			}
+		}
 		for _, class := range s.Project.Classes(listing) {
 			files[class.Name] = class.Path
 		}
