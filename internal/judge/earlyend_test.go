@@ -185,7 +185,8 @@ func TestTimeoutIsExplained(t *testing.T) {
 		says, omits string
 	}{
 		"busy":      {args: script, says: "the engine was busy", omits: "quit"},
-		"idle":      {args: script, idle: time.Second, says: "until the script calls quit()"},
+		"idle":      {args: script, idle: time.Second, says: "until the script calls quit()", omits: "await"},
+		"awaits":    {args: []string{"--headless", "-s", "shot.gd"}, idle: time.Second, says: "never sends frame_post_draw"},
 		"import":    {args: []string{"--import"}, says: "busy", omits: "loop"},
 		"game":      {idle: time.Second, says: "--run-for", omits: "frame_post_draw"},
 		"--run-for": {runFor: true, says: "busy", omits: "--run-for"},
@@ -193,7 +194,7 @@ func TestTimeoutIsExplained(t *testing.T) {
 		"gdUnit4":   {args: script, read: out("Run Test Suite res://t.gd", "Run Test: res://t.gd > test_a :STARTED"), says: "running: test_a in res://t.gd"},
 		"GoDotTest": {read: out("> ^^ >> Started testing! :3", "> ^^ >> Suite::Pays [Test] > Test started! :3"), says: "running: Suite::Pays", omits: "--run-for"},
 	} {
-		subject := subjectOf(t, "4.5.stable", c.args, nil)
+		subject := subjectOf(t, "4.5.stable", c.args, map[string]string{"shot.gd": "await RenderingServer.frame_post_draw"})
 		subject.RunFor = c.runFor
 		found := started(subject, judge.Rules{}, c.read).Findings(supervise.CommandResult{}, supervise.Result{Ending: supervise.TimedOut, IdleFor: c.idle})
 		if hints := strings.Join(found.Hints, "\n"); !strings.Contains(hints, c.says) || (c.omits != "" && strings.Contains(hints, c.omits)) {

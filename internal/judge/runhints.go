@@ -50,7 +50,7 @@ func (j *Judge) noEndHint(result supervise.Result) string {
 		return ""
 	case subject.Kind.PlaysGame() && subject.Autoload == "":
 		return "a game runs until it is told to quit; end it with --until TEXT or --run-for 5s"
-	case isIdle && subject.Args.Headless:
+	case isIdle && subject.Args.Headless && subject.scriptMentions("frame_post_draw"):
 		return "the engine runs until the script calls quit(); if an await comes before that, mind that --headless never sends frame_post_draw"
 	case isIdle:
 		return "the engine runs until the script calls quit()"

@@ -1,12 +1,14 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"boundrun/internal/godot"
+	"boundrun/internal/textfile"
 	"boundrun/internal/verdict"
 )
 
@@ -84,6 +86,12 @@ func (s Subject) isSilenced() bool {
 
 func (s Subject) hasWord(words ...string) bool {
 	return slices.ContainsFunc(s.Words, func(word string) bool { return slices.Contains(words, word) })
+}
+
+// scriptMentions reports whether the text is in the script of -s or --autoload.
+func (s Subject) scriptMentions(text string) bool {
+	source, _ := textfile.Read(godot.FilePath(cmp.Or(s.Autoload, s.Args.Script), s.Project.Dir)) // a hint may go missing
+	return strings.Contains(source, text)
 }
 
 // resourcePath turns an absolute path in the project, as C# gives, into a res:// path.
