@@ -22,7 +22,8 @@ func (j *Judge) offerIgnore(found *verdict.Findings, failing []finding, result s
 	// A run that was cut short would have gone on to pass only if something was to end it.
 	wasToEnd := j.progress.endedAs == framesFail && (j.subject.RunFor || j.subject.Args.Quits)
 	failsOtherwise := found.Crash != "" || (found.Failure != "" && !wasToEnd) || found.UnlistedErrors > 0 || found.OutputErr != nil
-	if failsOtherwise || !result.Ending.Completed() || len(failing) == 0 || len(found.Errors) > len(failing) {
+	// Of a script's engine, only the script's run knows what else fails.
+	if failsOtherwise || j.subject.InScript || !result.Ending.Completed() || len(failing) == 0 || len(found.Errors) > len(failing) {
 		return
 	}
 	var patterns []string
@@ -74,7 +75,7 @@ func patternFor(e verdict.Error) string {
 	}
 	message, _, _ = strings.Cut(message, "##[")
 	const gap = "\n" // the message has none left
-	start := regexp.MustCompile(`(\b[A-Za-z]:|\B)[/\\]\S.*[/\\]|0x[[:xdigit:]]+|-?\d{4,}`).ReplaceAllString(message, gap)
+	start := regexp.MustCompile(`(\b[A-Za-z]:|\B)[/\\]\S[^"']*[/\\]\b|0x[[:xdigit:]]+|-?\d{4,}`).ReplaceAllString(message, gap)
 	start = strings.TrimSpace(strings.ToValidUTF8(start[:min(len(start), longest)], ""))
 	switch {
 	case len(start) < shortest:

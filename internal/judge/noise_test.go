@@ -312,3 +312,17 @@ func TestTheIgnoreLineOfABareCheckHoldsForItsFunctionOnly(t *testing.T) {
 		t.Errorf("the line is %s", line)
 	}
 }
+
+func TestTheIgnoreLineKeepsTheNameOfEachPath(t *testing.T) {
+	const place = "\n   at: hum (noise.cpp:1)"
+	for message, other := range map[string]string{
+		`ERROR: Node not found: "/root/Hud/Coins" (from "/root/Main").`: `ERROR: Node not found: "/root/Hud/Lives" (from "/root/Main").`,
+		`ERROR: Failed to load /usr/share/voices/`:                      `ERROR: Failed to load the level`,
+	} {
+		_, line, _ := strings.Cut(judged(t, nil, 0, bad(message+place)).Errors[0].Hint, "ignore = ")
+		rules := judge.Rules{Ignore: patterns(t, strings.Trim(line, "[']"))}
+		if statusOf(t, game, rules, message+place) != verdict.Passed || statusOf(t, game, rules, other+place) != verdict.Failed {
+			t.Errorf("the line is %s", line)
+		}
+	}
+}

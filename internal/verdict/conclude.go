@@ -32,7 +32,7 @@ func Conclude(facts Facts) Report {
 	}
 	for _, command := range facts.Commands {
 		failsAlone := len(command.Errors) > 0 && len(command.Errors) == len(report.Errors) && ruling.decisive == nil
-		if failsAlone && report.Status == Failed && command.IgnoreHint != "" {
+		if failsAlone && report.Status == Failed && report.Reason == command.Failure && command.IgnoreHint != "" {
 			report.Errors[0].Hint = command.IgnoreHint
 		}
 	}
