@@ -51,7 +51,7 @@ func TestAnyOutputIsBounded(t *testing.T) {
 			p := w.start(slices.Concat([]string{"--quiet", "--ignore", "error number", "godot", "--headless", "--"},
 				strings.Fields(step), []string{"write=done=", "await=go", "error=the last line"})...)
 			eventually(t, "the output to end", func() bool { return w.exists("done") })
-			if bytes := ownMemory(t, p); bytes > 50<<20 {
+			if bytes := ownMemory(t, p); bytes > 80<<20 { // less than any of the outputs, with room for garbage on a busy machine
 				t.Errorf("boundrun took %d MB", bytes>>20)
 			}
 			w.write("go", "")

@@ -1,9 +1,6 @@
 package logfile
 
-import (
-	"bytes"
-	"slices"
-)
+import "bytes"
 
 const (
 	// MaxLine is the longest line that a Sink gets; a longer one comes in pieces.
@@ -15,6 +12,7 @@ const (
 // Splitter turns reads into blocks of whole lines. Where the reads were cut changes none of the lines.
 type Splitter struct {
 	partial []byte
+	piece   []byte // reused, so that an endless line makes no garbage
 }
 
 // Write hands the lines that data completes to emit, which must not keep them. No block is much longer than MaxLine.
@@ -27,7 +25,8 @@ func (s *Splitter) Write(data []byte, emit func(lines []byte)) {
 			emit(block[:end])
 			rest = rest[end:]
 		case len(block) == MaxLine:
-			emit(append(slices.Clip(block), '\n'))
+			s.piece = append(append(s.piece[:0], block...), '\n')
+			emit(s.piece)
 			rest = rest[MaxLine-overlap:]
 		default:
 			s.partial = append(s.partial[:0], rest...)
