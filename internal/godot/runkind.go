@@ -50,3 +50,8 @@ func (k RunKind) UsesEditor() bool {
 func (k RunKind) PlaysGame() bool {
 	return k == GameRun || k == ExportedGame
 }
+
+// TakesRunFor reports whether an engine that a script starts runs for the script's --run-for, as opposed to its own end.
+func (k RunKind) TakesRunFor() bool {
+	return k == GameRun || k == ScriptRun
+}

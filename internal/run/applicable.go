@@ -29,7 +29,7 @@ func (j *Job) applicable(settings config.Settings, p *program) (config.Settings,
 			}
 			continue
 		}
-		if setting.Name == "run-for" && j.Shim.FromScript() && p.kind != godot.GameRun && p.kind != godot.ScriptRun {
+		if setting.Name == "run-for" && j.Shim.FromScript() && !p.kind.TakesRunFor() {
 			continue // it was asked of the script, whose imports and exports must not be cut off
 		}
 		if why := j.whyLeftOut(setting, p); why != "" {

@@ -2,17 +2,17 @@ package run
 
 import (
 	"bytes"
-	"cmp"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"boundrun/internal/disk"
 	"boundrun/internal/godot"
 	"boundrun/internal/shim"
-	"boundrun/limits"
+	"boundrun/internal/verdict"
 	"boundrun/platform"
 	"boundrun/supervise"
 )
@@ -20,16 +20,21 @@ import (
 // A script that has started no engine for this long is not between two of them.
 const betweenEngines = time.Second
 
-// scriptClock ends a script after --run-for, if that is given. The time counts from its first engine,
+// scriptClock ends a script after --run-for, if that is given. The time counts from its first game,
 // and the script is not ended while one of its engines is at work, which keeps its own time.
 type scriptClock struct {
 	supervise.Observer
 	script *start
 
-	sawEngine  bool
+	namesGodot func() bool
+	sawGame    atomic.Bool
 	countsFrom time.Duration
 	busyUntil  time.Duration
 	readBytes  map[string]int // of each engine's log
+}
+
+func newScriptClock(script *start) *scriptClock {
+	return &scriptClock{Observer: script.judge, script: script, namesGodot: sync.OnceValue(script.namesGodot), readBytes: map[string]int{}}
 }
 
 // Advise adds to the judge's advice that the time is up.
@@ -44,8 +49,11 @@ func (c *scriptClock) Advise(activity supervise.Activity) supervise.Advice {
 	if runFor == 0 {
 		return advice
 	}
-	c.sawEngine = c.sawEngine || c.seesEngine(activity)
-	if !c.sawEngine && c.mayYetStartEngine(activity) {
+	switch {
+	case c.sawGame.Load():
+	case c.seesGame(activity):
+		c.sawGame.Store(true)
+	case c.mayYetStartGame(activity):
 		c.countsFrom = activity.Elapsed
 	}
 	if c.script.engines.AnyAtWork() {
@@ -72,23 +80,46 @@ func (c *scriptClock) readEngineLogs() {
 	}
 }
 
-func (c *scriptClock) seesEngine(activity supervise.Activity) bool {
-	isEngine := func(p platform.Process) bool { return c.script.isWorker(platform.Describe(p)) }
-	return len(c.script.engines.List()) > 0 || c.script.judge.Banner().Known() || slices.ContainsFunc(activity.Members, isEngine)
+// seesGame reports whether the script has come to a game or a -s script. An import or an export is a step before that.
+func (c *scriptClock) seesGame(activity supervise.Activity) bool {
+	engines := c.script.engines.List()
+	hasPlayed := func(engine shim.Engine) bool {
+		report, _ := engine.Report() // one that is at work has none
+		return isGameOrScript(platform.Program{Args: report.Command})
+	}
+	isPlaying := func(p platform.Process) bool { return isGameOrScript(platform.Describe(p)) }
+	spokePastShim := len(engines) == 0 && c.script.judge.Banner().Known()
+	return spokePastShim || slices.ContainsFunc(engines, hasPlayed) || slices.ContainsFunc(activity.Members, isPlaying)
 }
 
-// mayYetStartEngine guesses whether the script is at a step that comes before its game, such as a build.
-// It gives up well within the time limit, so that a program which starts no engine loses only time.
-func (c *scriptClock) mayYetStartEngine(activity supervise.Activity) bool {
-	const longestPause = 15 * time.Second
-	s := c.script
-	namesGodot := slices.ContainsFunc(s.words, func(word string) bool {
+func isGameOrScript(program platform.Program) bool {
+	if args, isEngine := godot.RunningEngine(program.Args, program.Dir); isEngine {
+		return args.RunKind().TakesRunFor()
+	}
+	return len(program.Args) > 0 && isExportedGame(program.Args[0], program.Dir)
+}
+
+// mayYetStartGame reports whether the script may be at a step that comes before its game, such as a build.
+// To end it there would pass a game that never ran.
+func (c *scriptClock) mayYetStartGame(activity supervise.Activity) bool {
+	worksInProject := activity.IdleFor == 0 && c.script.project.Dir != ""
+	return worksInProject || len(c.script.engines.List()) > 0 || c.namesGodot()
+}
+
+// namesGodot looks at the command's words, and at the start of the files that they name.
+func (s *start) namesGodot() bool {
+	return slices.ContainsFunc(s.words, func(word string) bool {
 		text := string(disk.ReadStart(godot.FilePath(word, s.dir), 16<<10))
 		return strings.Contains(strings.ToLower(word+text), godot.BareWord)
 	})
-	isAtWork := (activity.IdleFor == 0 && s.project.Dir != "") || (activity.IdleFor < longestPause && namesGodot)
-	limit := cmp.Or(s.options.Limits.Timeout, limits.Defaults(runtime.GOOS).Timeout)
-	return isAtWork && activity.Elapsed < (limit-s.options.RunFor)/2
+}
+
+// explain says why --run-for did not end a script that ran out of time. c may be nil.
+func (c *scriptClock) explain(facts *verdict.Facts) {
+	if c != nil && c.script.options.RunFor > 0 && !c.sawGame.Load() && facts.Result.Ending == supervise.TimedOut {
+		facts.Hints = append(facts.Hints, "--run-for counts from the command's first game, and none was seen; "+
+			"raise --timeout for a long build, or end a program that starts no game with --until TEXT")
+	}
 }
 
 // enginesAreWell reports whether the script has engines, of which none has failed. The errors in its output

@@ -45,7 +45,8 @@ type start struct {
 	stage     *stage.Stage  // nil unless the game loads the hook
 	frames    *frameCounter // nil unless the game must run frames
 	userDir   userDir
-	engines   shim.Folder // where the engines of a script report, if it has a shim
+	engines   shim.Folder  // where the engines of a script report, if it has a shim
+	clock     *scriptClock // nil unless it has a shim
 }
 
 // prepare gets programs ready to start as one tree. It runs in the turn, since the last holder may have changed the project.
@@ -143,13 +144,14 @@ func (s *start) addJudge() {
 		s.frames.Judge = s.judge
 		s.command.Observer = s.frames
 	case s.engines != "":
-		s.command.Observer = &scriptClock{Observer: s.judge, script: s, readBytes: map[string]int{}}
+		s.clock = newScriptClock(s)
+		s.command.Observer = s.clock
 	}
 }
 
 // keepsOwnClock reports whether the program's observer ends it after --run-for, and not the wall clock.
 func (s *start) keepsOwnClock() bool {
-	return s.frames != nil || s.engines != ""
+	return s.frames != nil || s.clock != nil
 }
 
 // scratchPath names a file or folder that is deleted when the turn is over.

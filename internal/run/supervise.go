@@ -103,6 +103,7 @@ func (t *tree) facts(result supervise.Result) verdict.Facts {
 		s.leaveStage(&facts)
 	}
 	primary.frames.explain(&facts)
+	primary.clock.explain(&facts)
 	primary.judgeUnfinished(&facts)
 	return facts
 }
