@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"boundrun/internal/check/scenefile"
 	"boundrun/internal/disk"
@@ -59,6 +60,7 @@ type project struct {
 	ids        set                 // all the uids that are written
 	pathsByID  map[string]string
 	folders    map[string]set // the names in each that has been listed
+	parameters map[string]set // of each shader that has been read
 }
 
 func readProject(job *run.Job, files choice) (*project, error) {
@@ -69,7 +71,7 @@ func readProject(job *run.Job, files choice) (*project, error) {
 	p := &project{
 		Project: job.Project(), choice: files, version: job.Engine().Version, rules: job.Options().Rules,
 		scriptText: map[string]*gdscript.Script{}, sceneText: map[string]*scenefile.File{}, builtIn: map[string][]string{},
-		ids: set{}, pathsByID: map[string]string{}, folders: map[string]set{},
+		ids: set{}, pathsByID: map[string]string{}, folders: map[string]set{}, parameters: map[string]set{},
 	}
 	p.selection = selectFiles(p.Project, listing, p.version.Major, files.named, job.Options().Exclude)
 	p.textWithIDs(projectFile)
@@ -90,7 +92,7 @@ func readProject(job *run.Job, files choice) (*project, error) {
 // textWithIDs notes the uids in a file, whose paths only the engine knows.
 func (p *project) textWithIDs(file string) string {
 	text := p.text(file)
-	for _, id := range idPattern.FindAllString(text, -1) {
+	for _, id := range idPattern().FindAllString(text, -1) {
 		p.ids[strings.Clone(id)] = true
 	}
 	return text
@@ -237,8 +239,8 @@ func ownerOf(resource string) string {
 	return owner
 }
 
-var idPattern = regexp.MustCompile(`uid://[^\s:/%{"'\\]+`)
+var idPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`uid://[^\s:/%{"'\\]+`) })
 
 func isID(text string) bool {
-	return text != "" && idPattern.FindString(text) == text
+	return text != "" && idPattern().FindString(text) == text
 }

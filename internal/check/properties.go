@@ -78,6 +78,9 @@ func (n *names) checkResource(file string, entry *scenefile.Entry) {
 // parametersOf reads the uniforms, which before 4.3 the engine cannot list without a window.
 // Where a macro or a graph may make them, any word may be one.
 func (p *project) parametersOf(shader string) set {
+	if known, wasRead := p.parameters[shader]; wasRead {
+		return known
+	}
 	var code string
 	for file := range p.withIncludes(shader) {
 		code += p.text(file) + "\n"
@@ -90,6 +93,7 @@ func (p *project) parametersOf(shader string) set {
 	for _, match := range parameter.FindAllStringSubmatch(regexp.MustCompile(`(?s)/\*.*?\*/|//[^\n]*`).ReplaceAllString(code, " "), -1) {
 		parameters[match[1]] = true
 	}
+	p.parameters[shader] = parameters
 	return parameters
 }
 
