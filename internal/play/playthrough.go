@@ -47,6 +47,9 @@ func (p playthrough) has(action string) bool {
 // IsPlaythrough reports whether a JSON file is meant as a playthrough, though it may have mistakes.
 // Games keep steps of their own in such files, as for a tutorial, so at least half must be right.
 func IsPlaythrough(path string) bool {
+	if !strings.Contains(textfile.Decode(disk.ReadStart(path, largestFile)), `"action"`) { // a game may have much data to parse
+		return false
+	}
 	file, _ := parseFile(path) // one that cannot be read has no steps
 	steps := stepsOf(file)
 	right := slices.DeleteFunc(slices.Clone(steps), func(value hujson.Value) bool {
