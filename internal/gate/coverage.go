@@ -70,7 +70,7 @@ func (v *Verification) traceOf(gate config.Gate, report verdict.Report) trace {
 		named:    filepath.ToSlash(strings.Join(gate.Run, " /")),
 		ranTests: report.Tests != nil,
 		isScript: line.Task == config.Run && !isEngine && report.EngineVersion != "",
-		plays:    line.Task == config.Play || (isEngine && args.RunsGame() && v.isMainScene(args.Scene)),
+		plays:    line.Task == config.Play || (isEngine && args.RunKind() == godot.GameRun && v.isMainScene(args.Scene)),
 	}
 	if t.ranTests && !t.names("vest-cli.gd") { // vest names only the files whose suites have no name
 		log, _ := textfile.Read(report.Log)

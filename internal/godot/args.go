@@ -195,11 +195,6 @@ func (a Args) WaitsForScan(version Version) bool {
 	return a.Import && version.TakesImport()
 }
 
-// RunsGame reports whether the engine plays a scene, as opposed to running a script or the editor.
-func (a Args) RunsGame() bool {
-	return a.Script == "" && !a.UsesEditor() && !a.VersionOrHelp
-}
-
 // OpensProjectManager reports whether an editor binary, finding nothing to run, would show its project list.
 func (a Args) OpensProjectManager() bool {
 	runsSomething := a.VersionOrHelp || a.Script != "" || a.Scene != "" || a.HasPack || a.Headless || a.Quits || a.UsesEditor()

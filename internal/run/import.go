@@ -176,9 +176,13 @@ func (s *start) noteMissedImport(ctx context.Context, facts *verdict.Facts) {
 	if s.kind != godot.OtherProgram || s.project.Dir == "" || !version.Known() || len(s.engines.List()) > 0 {
 		return
 	}
-	if state, err := importer.Glance(ctx, s.project, version); err == nil && len(state.Unseen()) > 0 {
+	state, err := importer.Glance(ctx, s.project, version)
+	if err != nil {
+		return
+	}
+	if unseen := state.Unseen(); len(unseen) > 0 {
 		facts.AddNotes(fmt.Sprintf("not imported, though %s: the command starts its engine by its path; have it start `godot`, or run `boundrun import` first",
-			importer.Describe(state.Unseen())))
+			importer.Describe(unseen)))
 	}
 }
 

@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"strings"
 
-	"boundrun/internal/textfile"
-
 	"github.com/tailscale/hujson"
+
+	"boundrun/internal/textfile"
 )
 
 // jsonFile is a JSON object that may hold comments and trailing commas.
