@@ -63,7 +63,15 @@ func removeOldReport(path string) error {
 	if err := checkReplaceable(target); err != nil {
 		return err
 	}
-	return os.Remove(target)
+	return unlessGone(os.Remove(target))
+}
+
+// unlessGone drops the error for a file that is not there. Another run with the same path may remove it at any moment.
+func unlessGone(err error) error {
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	return err
 }
 
 // Wanted reports whether any report is written.
@@ -112,10 +120,8 @@ func write(path string, data []byte) error {
 		return writeStream(path, data)
 	}
 	target := linkTarget(path)
-	if disk.Exists(target) { // the run itself may have put something there
-		if err := checkReplaceable(target); err != nil {
-			return fmt.Errorf("cannot write %s: %w", path, disk.Reason(err))
-		}
+	if err := checkReplaceable(target); err != nil { // the run itself may have put something there
+		return fmt.Errorf("cannot write %s: %w", path, disk.Reason(err))
 	}
 	return textfile.Replace(target, data)
 }
@@ -136,14 +142,14 @@ func linkTarget(path string) string {
 	return path
 }
 
-// checkReplaceable allows an empty file, and an earlier report of boundrun's.
+// checkReplaceable allows no file, an empty one, and an earlier report of boundrun's.
 func checkReplaceable(path string) error {
 	if disk.IsDir(path) {
 		return errors.New("it is a folder")
 	}
 	file, err := os.Open(path)
 	if err != nil {
-		return err
+		return unlessGone(err)
 	}
 	defer file.Close()
 	const longestReport = 256 << 20
